@@ -1,0 +1,1 @@
+"""Sound to text and back. Knows nothing of the rest of the assistant."""

@@ -1,0 +1,44 @@
+"""The configuration's [voice] table."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+Engine = Literal["auto", "vosk", "whisper"]
+WakeWord = Literal["alexa", "hey_jarvis", "hey_mycroft", "okay_nabu"]
+
+
+@dataclass(frozen=True)
+class VoiceSettings:
+    """How to listen and speak. Raises ValueError, naming the key, for a value that cannot work."""
+
+    recogniser: Engine = "auto"
+    """With "auto", Vosk if its model is there and Whisper if not."""
+    vosk_model: str = ""
+    """A folder holding an unpacked Vosk model, used in place of a download."""
+    vosk_url: str = "https://alphacephei.com/vosk/models/vosk-model-small-en-us-0.15.zip"
+    """Where set-up fetches Vosk's model."""
+    vosk_sha256: str = "30f26242c4eb449f948e42cb302dd7a686cb29a3423a8367f99ff41780942498"
+    """The hash that the archive at `vosk_url` must have."""
+    whisper_model: str = ""
+    """A folder holding a Whisper model as its makers publish it, used in place of a download."""
+    wake_word: WakeWord = "hey_jarvis"
+    microphone: str = ""
+    """Part of an input device's name; empty for the system's default."""
+    speaker: str = ""
+    """Part of an output device's name; empty for the system's default."""
+    rate: int = 160
+    """Words a minute in replies."""
+    accent: str = "en"
+    """An espeak-ng voice, such as "en-us"."""
+    pause_seconds: float = 1.0
+    """The silence that ends a question. Raise it for a slow speaker."""
+    follow_up_seconds: float = 4.0
+    """How long after a reply another question needs no wake word; 0 turns that off."""
+
+    def __post_init__(self) -> None:
+        for key, choices in (("recogniser", get_args(Engine)), ("wake_word", get_args(WakeWord))):
+            if getattr(self, key) not in choices:
+                raise ValueError(f"{key} must be one of {', '.join(choices)}, not {getattr(self, key)!r}")
+        for key, low, high in (("rate", 80, 450), ("pause_seconds", 0.3, 5), ("follow_up_seconds", 0, 30)):
+            if not low <= getattr(self, key) <= high:
+                raise ValueError(f"{key} must be from {low} to {high}, not {getattr(self, key)!r}")
