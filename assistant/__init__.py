@@ -1,0 +1,1 @@
+"""Homerecall: an offline voice assistant that answers questions about what happened at home."""

@@ -1,0 +1,1 @@
+"""The home's history: events as sentences, the periods that went unheard, and their file format."""

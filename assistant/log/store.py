@@ -1,0 +1,175 @@
+"""The log in SQLite."""
+
+import heapq
+import json
+import math
+import os
+import sqlite3
+import threading
+import time
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self
+
+from assistant.log.event import Event, Gap, Record
+from assistant.log.schema import migrate
+
+UPTIME = "uptime"
+"""Names the state that holds the seconds for which the daemon has ever run."""
+
+FIELDS = 'e.time, s.text, e."end", e.ongoing, e.id, e.source, e.told, e.earliest'
+EVENTS = f"SELECT {FIELDS} FROM events e JOIN sentences s ON s.key = e.sentence"
+# CROSS JOIN fixes the order of the joins, so that only the named sentences' index ranges are read.
+NAMED = f"SELECT {FIELDS} FROM json_each(:texts) t CROSS JOIN sentences s ON s.text = t.value"
+BETWEEN = f"""{NAMED} CROSS JOIN events e INDEXED BY events_by_sentence
+    ON e.sentence = s.key AND e.time BETWEEN :start AND :end ORDER BY e.time, e.key"""
+LATEST = f"""{NAMED} CROSS JOIN events e ON e.key = (
+    SELECT key FROM events WHERE sentence = s.key AND time < :before ORDER BY time DESC, key DESC LIMIT 1
+) ORDER BY e.time, e.key"""
+SAME_ID = 'SELECT key, time, "end", ongoing FROM events WHERE id = ? AND sentence = ?'
+# Without an id, two spells that began together are different events if both have ends and those differ.
+SAME_MOMENT = """SELECT key, time, "end", ongoing FROM events
+    WHERE sentence = ?1 AND time = ?2 AND id IS NULL AND source IS ?3 AND told = ?4
+    AND ("end" IS NULL OR ?5 IS NULL OR "end" = ?5) ORDER BY "end" IS NOT ?5 LIMIT 1"""
+INSERT = """INSERT INTO events (sentence, time, "end", ongoing, id, source, told, earliest, added, uptime)
+    VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"""
+INSERT_GAP = """INSERT INTO gaps VALUES (?, ?, ?)
+    ON CONFLICT DO UPDATE SET "end" = excluded."end" WHERE excluded."end" > "end" """
+
+
+class Store:
+    """The events, gaps and remembered state of one home. Any thread may call any method."""
+
+    def __init__(self, path: Path | str, *, patience: float = 30) -> None:
+        """Open or create the log; a write waits `patience` seconds for another process's to finish."""
+        if path != ":memory:":
+            # SQLite gives its side files the same mode.
+            with suppress(FileExistsError):
+                os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        self._lock = threading.RLock()
+        self._db = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
+        try:
+            self._db.execute("PRAGMA journal_mode = WAL")
+            self._db.execute("PRAGMA journal_size_limit = 8388608")
+            # A message is acknowledged once committed, so a commit has to survive a power cut.
+            self._db.execute("PRAGMA synchronous = FULL")
+            self._db.execute("PRAGMA secure_delete = ON")
+            migrate(self._db)
+        except BaseException:
+            self._db.close()
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        """Close the database."""
+        with self._lock:
+            self._db.close()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        """Make all the writes inside the block, or none. An inner block joins the outer one."""
+        with self._lock:
+            if self._db.in_transaction:
+                yield self._db
+                return
+            with self._db:
+                self._db.execute("BEGIN IMMEDIATE")
+                yield self._db
+
+    def add(self, records: Iterable[Record], *, now: float | None = None) -> int:
+        """Add all of the records or, if reading them fails, none. Return how many were new or changed.
+
+        An event is a resend if it has the sentence and id of a stored one or, with no id, its sentence,
+        time and source. A resend adds nothing but may set the end. Ages for pruning count from `now`.
+        """
+        with self.transaction() as db:
+            stamp = (time.time() if now is None else now, self.recall(UPTIME) or 0.0)
+            keys: dict[str, int] = {}
+            changed = 0
+            for record in records:
+                if isinstance(record, Gap):
+                    changed += db.execute(INSERT_GAP, (record.time, record.source or "", record.end)).rowcount
+                    continue
+                if record.text not in keys:
+                    keys[record.text] = self._sentence_key(record.text)
+                changed += self._add_event(record, keys[record.text], stamp)
+            return changed
+
+    def sentences(self) -> list[str]:
+        """List the distinct sentences, in the order in which they were first logged."""
+        return [text for (text,) in self._rows("SELECT text FROM sentences ORDER BY key")]
+
+    def between(self, texts: Collection[str], start: float, end: float) -> list[Event]:
+        """List these sentences' events with start <= time <= end, by time and then as they were added."""
+        rows = self._rows(BETWEEN, {"texts": json.dumps(list(set(texts))), "start": start, "end": end})
+        return [_event(row) for row in rows]
+
+    def latest(self, texts: Collection[str], before: float) -> list[Event]:
+        """List, for each of these sentences, its latest event with time < before; by time."""
+        rows = self._rows(LATEST, {"texts": json.dumps(list(set(texts))), "before": before})
+        return [_event(row) for row in rows]
+
+    def first_time(self) -> float | None:
+        """Give the time of the earliest event, if there is one."""
+        first: float | None = self._rows("SELECT min(time) FROM events")[0][0]
+        return first
+
+    def gaps(self, start: float, end: float) -> list[Gap]:
+        """List the gaps that overlap a period, by time."""
+        query = """SELECT time, "end", nullif(source, '') FROM gaps INDEXED BY gaps_by_end
+            WHERE "end" > ? AND time <= ? ORDER BY time, source"""
+        return [Gap(*row) for row in self._rows(query, (start, end))]
+
+    def records(self) -> Iterator[Record]:
+        """Stream the whole log by time. Other threads wait until it has been read to the end."""
+        with self._lock:
+            events = map(_event, self._db.execute(f"{EVENTS} ORDER BY e.time, e.key"))
+            yield from heapq.merge(events, self.gaps(-math.inf, math.inf), key=lambda record: record.time)
+
+    def remember(self, name: str, value: Any) -> None:
+        """Keep a JSON value across restarts."""
+        with self.transaction() as db:
+            db.execute("REPLACE INTO state VALUES (?, ?)", (name, json.dumps(value)))
+
+    def recall(self, name: str) -> Any:
+        """Give the value last remembered under a name, or None."""
+        rows = self._rows("SELECT json FROM state WHERE name = ?", (name,))
+        return json.loads(rows[0][0]) if rows else None
+
+    def _rows(self, query: str, values: tuple[object, ...] | dict[str, object] = ()) -> list[Any]:
+        with self._lock:
+            return self._db.execute(query, values).fetchall()
+
+    def _sentence_key(self, text: str) -> int:
+        self._db.execute("INSERT OR IGNORE INTO sentences (text) VALUES (?)", (text,))
+        return int(self._rows("SELECT key FROM sentences WHERE text = ?", (text,))[0][0])
+
+    def _add_event(self, event: Event, sentence: int, stamp: tuple[float, float]) -> bool:
+        if event.id is None:
+            found = self._db.execute(SAME_MOMENT, (sentence, event.time, event.source, event.told, event.end))
+        else:
+            found = self._db.execute(SAME_ID, (event.id, sentence))
+        stored = found.fetchone()
+        if stored is None:
+            fields = (event.time, event.end, event.ongoing, event.id, event.source, event.told, event.earliest)
+            self._db.execute(INSERT, (sentence, *fields, *stamp))
+            return True
+        key, start, end, ongoing = stored
+        if event.end is not None and event.end != end and event.end >= start:
+            self._db.execute('UPDATE events SET "end" = ?, ongoing = 0 WHERE key = ?', (event.end, key))
+            return True
+        if ongoing and event.ongoing:
+            # The sender vouches that it is still going on.
+            self._db.execute("UPDATE events SET added = ?, uptime = ? WHERE key = ?", (*stamp, key))
+        return False
+
+
+def _event(row: Any) -> Event:
+    start, text, end, ongoing, event_id, source, told, earliest = row
+    return Event(start, text, end, bool(ongoing), event_id, source, bool(told), earliest)
