@@ -1,0 +1,101 @@
+"""Running the trained network."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, Self
+
+import torch
+from torch import Tensor
+from torch.nn.utils.rnn import pad_sequence
+
+from assistant.answer.embedding import Embedder
+from assistant.answer.program import Aspect, Gate, Program, Reading, Tag
+from assistant.answer.scripting import load_scripted
+from assistant.answer.words import split_words
+
+MODEL_NAME = "dmn-pg.pt"
+PROGRAMS = "programs.json"
+_TOPIC_WORDS = 24
+_NEGLIGIBLE = 0.01
+
+
+def shipped_model() -> Path:
+    """Find the weights: inside an installed package, or beside it in a checkout."""
+    package = Path(__file__).parents[1]
+    installed = package / "models" / MODEL_NAME
+    return installed if installed.is_file() else package.parent / "models" / MODEL_NAME
+
+
+class Reader:
+    """The DMN-PG on the frozen encoder. Each distinct sentence is encoded once."""
+
+    def __init__(self, embedder: Embedder, network: Any, programs: Sequence[Program]) -> None:
+        self._embed, self._network, self._programs = embedder, network, programs
+        self._topic = lru_cache(maxsize=8192)(self._encode_topic)
+        self._story = lru_cache(maxsize=2)(self._encode_story)
+        self._gates = lru_cache(maxsize=256)(self._gate)
+
+    @classmethod
+    def load(cls, cache: Path, model: Path | None = None) -> Self:
+        """Load the installed encoder and the int8 TorchScript model. Downloads nothing."""
+        extras = {PROGRAMS: b""}
+        network = load_scripted(model or shipped_model(), extras)
+        return cls(Embedder.load(cache), network, [Program(*p) for p in json.loads(extras[PROGRAMS])])
+
+    def read(self, words: Sequence[str], named: Sequence[bool]) -> list[tuple[Reading, float]]:
+        """Give a question's likely readings over all voters, the likeliest first."""
+        with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):
+            flags = torch.tensor([[False, *named]], dtype=torch.float32)
+            programs, tags = self._network.read(self._embed(words)[None], flags)
+        shares: dict[Reading, float] = Counter()
+        for program_logits, tag_logits in zip(programs[:, 0], tags[:, 0], strict=True):
+            odds, numbers = program_logits.softmax(0).topk(4)
+            for tagging, chance in _taggings(tag_logits):
+                for number, odd in zip(numbers.tolist(), odds.tolist(), strict=True):
+                    reading = Reading(self._programs[number], tuple(words), tagging)
+                    shares[reading] += odd * chance / len(programs)
+        ranked = sorted(shares.items(), key=lambda item: -item[1])
+        return ranked[:1] + [item for item in ranked[1:] if item[1] > _NEGLIGIBLE]
+
+    def gate(self, phrase: str, topics: tuple[str, ...]) -> Sequence[Gate]:
+        """Give each topic's gate for a phrase, as the voters' mean."""
+        return self._gates(phrase, topics) if topics else ()
+
+    def copy_object(self, topic: str) -> str:
+        """Give the words of a topic that the pointer copies."""
+        with torch.inference_mode():
+            chosen = self._network.copy(self._topic(topic)[1].transpose(0, 1)[:, None]).mean(0)[0] > 0
+        return " ".join(word for word, copied in zip(split_words(topic), chosen, strict=False) if copied)
+
+    def _gate(self, phrase: str, topics: tuple[str, ...]) -> list[Gate]:
+        with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):
+            logits = self._network.gate(self._embed(split_words(phrase))[None], *self._story(topics))[:, 0]
+        weights = logits[..., 1].sigmoid().mean(0).tolist()
+        aspects = logits[..., 2:].softmax(-1).mean(0).argmax(-1).tolist()
+        return [Gate(weight, Aspect(aspect)) for weight, aspect in zip(weights, aspects, strict=True)]
+
+    def _encode_topic(self, topic: str) -> tuple[Tensor, Tensor]:
+        with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):
+            words = self._embed(split_words(topic)[:_TOPIC_WORDS] or ["nothing"])
+            return words, self._network.encode(words[None], is_topic=True)[:, 0].transpose(0, 1)
+
+    def _encode_story(self, topics: tuple[str, ...]) -> tuple[Tensor, Tensor]:
+        words, states = zip(*map(self._topic, topics), strict=True)
+        told = pad_sequence(list(states), batch_first=True).permute(2, 0, 1, 3).contiguous()
+        return pad_sequence(list(words), batch_first=True), told
+
+
+def _taggings(logits: Tensor) -> list[tuple[tuple[Tag, ...], float]]:
+    """Give the best slots for the words, and the runners-up for the two least certain words."""
+    odds, numbers = (part.tolist() for part in logits.softmax(-1).topk(2))
+    taggings = [(tuple(Tag(pair[0]) for pair in numbers), 1.0)]
+    for word in sorted(range(len(odds)), key=lambda index: odds[index][0])[:2]:
+        taggings = [
+            ((*tags[:word], Tag(number), *tags[word + 1 :]), chance * odd)
+            for tags, chance in taggings
+            for number, odd in zip(numbers[word], odds[word], strict=True)
+        ]
+    return taggings

@@ -1,0 +1,49 @@
+"""Quantizing, scripting and loading torch modules."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import torch
+from torch import nn
+
+
+@contextmanager
+def _quantized_engine() -> Iterator[None]:
+    # Arm builds default to an engine that they lack.
+    if "fbgemm" not in torch.backends.quantized.supported_engines:
+        torch.backends.quantized.engine = "qnnpack"
+    # torch is pinned, so its notices that these interfaces will move are only noise for users.
+    with warnings.catch_warnings(action="ignore"):
+        yield
+
+
+def quantize(module: nn.Module) -> nn.Module:
+    """Copy a module with int8 weights in its linear and recurrent layers."""
+    with _quantized_engine():
+        from torch.ao import quantization
+
+        layers = {
+            nn.Linear: quantization.per_channel_dynamic_qconfig,
+            nn.GRU: quantization.default_dynamic_qconfig,
+        }
+        quantized: nn.Module = quantization.quantize_dynamic(module.eval(), layers)  # type: ignore[no-untyped-call]
+    return quantized
+
+
+def save_scripted(module: nn.Module, file: Path, extras: Mapping[str, str] | None = None) -> None:
+    """Write a module as TorchScript; the file appears whole or not at all."""
+    file.parent.mkdir(parents=True, exist_ok=True)
+    partial = file.with_suffix(".partial")
+    with _quantized_engine():
+        scripted = torch.jit.script(module)
+        torch.jit.save(scripted, partial, _extra_files=dict(extras or {}))
+    partial.replace(file)
+
+
+def load_scripted(file: Path, extras: dict[str, Any] | None = None) -> Any:
+    """Load TorchScript, filling `extras` with the named files stored inside it."""
+    with _quantized_engine():
+        return torch.jit.load(file, _extra_files=extras)  # type: ignore[no-untyped-call]

@@ -1,0 +1,11 @@
+"""Splitting text into the words that the network reads."""
+
+import re
+import unicodedata
+
+_WORD = re.compile(r"\d+(?:[:./]\d+)+[^\W_]*|[^\W_]+(?:'[^\W_]+)?")
+
+
+def split_words(text: str) -> list[str]:
+    """Lower-case words without punctuation, so that typed and recognised questions look alike."""
+    return _WORD.findall(unicodedata.normalize("NFKC", text).replace("\u2019", "'").casefold())

@@ -1,0 +1,1 @@
+"""The simulator, the training data and the network. The daemon never imports this."""
