@@ -1,0 +1,1 @@
+"""Example settings, installed as `assistant.examples`."""

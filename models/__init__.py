@@ -1,0 +1,1 @@
+"""The trained weights, installed as `assistant.models`."""

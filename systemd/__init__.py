@@ -1,0 +1,1 @@
+"""The service unit, installed as `assistant.systemd`."""
