@@ -21,7 +21,7 @@ MAX_SECONDS = 30
 def read_audio(path: Path | str, max_seconds: float = MAX_SECONDS) -> Samples:
     """Read a WAV, FLAC, Ogg or MP3 file of any rate and any number of channels."""
     try:
-        with open(path, "rb") as stream, soundfile.SoundFile(stream) as sound:
+        with Path(path).open("rb") as stream, soundfile.SoundFile(stream) as sound:
             rate = sound.samplerate
             if sound.frames > max_seconds * rate:
                 raise VoiceError(

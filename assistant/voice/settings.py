@@ -5,6 +5,7 @@ from typing import Literal, get_args
 
 Engine = Literal["auto", "vosk", "whisper"]
 WakeWord = Literal["alexa", "hey_jarvis", "hey_mycroft", "okay_nabu"]
+_RANGES = {"threads": (1, 16), "rate": (80, 450), "pause_seconds": (0.3, 5), "follow_up_seconds": (0, 30)}
 
 
 @dataclass(frozen=True)
@@ -21,7 +22,10 @@ class VoiceSettings:
     """The hash that the archive at `vosk_url` must have."""
     whisper_model: str = ""
     """A folder holding a Whisper model as its makers publish it, used in place of a download."""
-    wake_word: WakeWord = "hey_jarvis"
+    threads: int = 1
+    """Cores for Whisper. More are faster only while nothing else is using them."""
+    wake_word: WakeWord = "alexa"
+    """Choose another if the home has an Amazon Echo, which would hear the question too."""
     microphone: str = ""
     """Part of an input device's name; empty for the system's default."""
     speaker: str = ""
@@ -39,6 +43,6 @@ class VoiceSettings:
         for key, choices in (("recogniser", get_args(Engine)), ("wake_word", get_args(WakeWord))):
             if getattr(self, key) not in choices:
                 raise ValueError(f"{key} must be one of {', '.join(choices)}, not {getattr(self, key)!r}")
-        for key, low, high in (("rate", 80, 450), ("pause_seconds", 0.3, 5), ("follow_up_seconds", 0, 30)):
+        for key, (low, high) in _RANGES.items():
             if not low <= getattr(self, key) <= high:
                 raise ValueError(f"{key} must be from {low} to {high}, not {getattr(self, key)!r}")

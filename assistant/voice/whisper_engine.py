@@ -1,0 +1,166 @@
+"""Whisper in int8 on CTranslate2, the recogniser for homes that cannot get Vosk's model."""
+
+import hashlib
+import math
+import subprocess
+import sys
+from collections.abc import Sequence
+from functools import cache as memoised
+from pathlib import Path
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from assistant.voice.audio import RATE, Samples, silence
+from assistant.voice.errors import VoiceError
+from assistant.voice.folders import check_hash, staged
+from assistant.voice.settings import VoiceSettings
+
+REPOSITORY = "openai/whisper-base.en"
+REVISION = "911407f4214e0e1d82085af863093ec0b66f9cd6"
+FILES = {
+    "config.json": "160c1df40a60d4ef5a6014d536fd845c33aabfd1f318458ac7f87cfe91ebbe76",
+    "generation_config.json": "c5750f05d94777579e00ce26ef65e5d87c108439f90e3ac519df2587b9d5d41f",
+    "tokenizer.json": "5eb60cec1e77aeeb6869a2bb5a8e01a84c3fe5d072d75369343021fe6f5310d0",
+    "model.safetensors": "d4dd5542fd6a1d35639e21384238f3bfe6c557c849d392b5905d33ee29e71db5",
+}
+CONVERTER = Path(__file__).with_name("whisper_convert.py")
+
+WINDOW_SECONDS = 30
+WINDOW_STEPS = 1500
+PADDING_STEPS = 500
+MAX_TOKENS = 448
+MAX_PROMPT_TOKENS = 150
+MIN_LOG_PROBABILITY = -1.0  # A token, on average: Whisper's own mark of a failed transcription.
+# Without questions in its prompt, Whisper hears "Did" as a name and carries on the list.
+PROMPT_QUESTIONS = " Did she eat? Who is home? When was it last opened?"
+
+
+def folder(settings: VoiceSettings, cache: Path) -> Path:
+    """Where the converted model is, or will be."""
+    if settings.whisper_model:
+        return cache / f"whisper-{hashlib.sha256(settings.whisper_model.encode()).hexdigest()[:12]}"
+    return cache / f"whisper-base.en-{REVISION[:12]}"
+
+
+def is_model(path: Path) -> bool:
+    """Whether the folder holds a converted model."""
+    return all((path / name).is_file() for name in ("model.bin", "tokenizer.json", "padding.npy"))
+
+
+def install(settings: VoiceSettings, cache: Path) -> None:
+    """Download the weights, or take them from the user's folder, and convert them."""
+    try:
+        with staged(folder(settings, cache)) as scratch:
+            named = settings.whisper_model
+            source, model = Path(named).expanduser() if named else _download(scratch), scratch / "model"
+            model.mkdir()
+            # In a process of its own, which gives its memory back.
+            command = [sys.executable, "-P", str(CONVERTER), str(source), str(model)]
+            done = subprocess.run(command, capture_output=True, text=True, check=False)
+            if done.returncode:
+                reason = done.stderr.strip().rpartition("\n")[2] or "it was killed, perhaps for memory"
+                raise VoiceError(f"cannot convert the Whisper model in {source}: {reason}")
+            np.save(model / "padding.npy", _Network(model).encode(silence(WINDOW_SECONDS)))
+    except OSError as error:
+        raise VoiceError(f"cannot install Whisper in {cache}: {error}") from error
+
+
+def _download(scratch: Path) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    source = scratch / "source"
+    for name, sha256 in FILES.items():
+        try:
+            hf_hub_download(REPOSITORY, name, revision=REVISION, local_dir=source)
+        except Exception as error:  # The hub's errors and its HTTP client's share no narrower base.
+            raise VoiceError(
+                f"cannot download {REPOSITORY}: {error}\n"
+                "With no network, copy a model here and name its folder as vosk_model or whisper_model."
+            ) from error
+        check_hash(source / name, sha256, f"{REPOSITORY}/{name}")
+    return source
+
+
+@memoised
+def _mel_filters() -> Samples:
+    """80 triangles of equal area on Slaney's mel scale, which is linear up to 1 kHz."""
+    step = math.log(6.4) / 27
+    mels = np.linspace(0, 15 + math.log(8) / step, 82)
+    edges = np.where(mels < 15, mels * 200 / 3, 1000 * np.exp(step * (mels - 15)))
+    bins = np.fft.rfftfreq(400, 1 / RATE)
+    filters = [
+        np.interp(bins, edges[i : i + 3], [0, 2 / (edges[i + 2] - edges[i]), 0]) for i in range(len(mels) - 2)
+    ]
+    return np.array(filters, np.float32)
+
+
+def log_mel(samples: Samples) -> Samples:
+    """Whisper's input: 80 bands, every 10 ms."""
+    windows = np.lib.stride_tricks.sliding_window_view(np.pad(samples, 200, "reflect"), 400)[:-1:160]
+    power = np.abs(np.fft.rfft(windows * np.hanning(401)[:-1])) ** 2
+    bands = np.log10(np.maximum(np.einsum("bf,tf->bt", _mel_filters(), power), 1e-10))
+    return np.ascontiguousarray((np.maximum(bands, bands.max() - 8) + 4) / 4, np.float32)
+
+
+class _Network:
+    def __init__(self, path: Path, threads: int = 1) -> None:
+        import ctranslate2  # Loads a large library that Vosk's users do not need.
+
+        self._view = ctranslate2.StorageView.from_array
+        self._model = ctranslate2.models.Whisper(str(path), compute_type="int8", intra_threads=threads)
+
+    def encode(self, samples: Samples) -> Samples:
+        features = log_mel(samples)[None]
+        return np.array(self._model.encode(self._view(features)))
+
+    def decode(self, encoded: Samples, prompt: list[int], tokens: int) -> tuple[list[int], float]:
+        # CTranslate2 writes at most half of max_length.
+        length = min(MAX_TOKENS, len(prompt) + 2 * tokens)
+        [result] = self._model.generate(
+            self._view(encoded), [prompt], beam_size=1, max_length=length, return_scores=True
+        )
+        return result.sequences_ids[0], result.scores[0]
+
+
+class WhisperEngine:
+    """Encodes only the sound there is, where Whisper usually encodes 30 seconds.
+
+    Cut short like that, it repeats itself, because it has learned to stop at the padding. So the decoder
+    is also shown the end of a silent window, encoded once at set-up.
+    """
+
+    name = "whisper"
+
+    def __init__(self, path: Path, vocabulary: Sequence[str], threads: int = 1) -> None:
+        try:
+            self._network = _Network(path, threads)
+            self._tokenizer = Tokenizer.from_file(str(path / "tokenizer.json"))
+            self._padding = np.load(path / "padding.npy")[:, -PADDING_STEPS:].copy()
+        except Exception as error:  # tokenizers raises nothing more specific.
+            raise VoiceError(f"Whisper cannot load {path}; delete that folder: {error}") from error
+        hints: list[int] = []
+        for phrase in vocabulary:
+            ids = self._ids(f"{',' if hints else ''} {phrase}")
+            if len(hints) + len(ids) <= MAX_PROMPT_TOKENS:
+                hints += ids
+        questions = ("." if hints else "") + PROMPT_QUESTIONS
+        self._prompt = [
+            *self._ids("<|startofprev|>"),
+            *hints,
+            *self._ids(f"{questions}<|startoftranscript|><|notimestamps|>"),
+        ]
+
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text, add_special_tokens=False).ids)
+
+    def transcribe(self, samples: Samples) -> str:
+        """The words, or "" where Whisper rambles or is guessing. It invents words for pure noise."""
+        seconds = min(WINDOW_SECONDS, math.ceil(len(samples) / RATE) + 1)
+        encoded = self._network.encode(np.pad(samples, (0, seconds * RATE - len(samples))))
+        padding = self._padding[:, max(0, encoded.shape[1] + PADDING_STEPS - WINDOW_STEPS) :]
+        most = 10 + 6 * seconds  # Faster than anyone talks.
+        ids, score = self._network.decode(np.concatenate([encoded, padding], axis=1), self._prompt, most)
+        if len(ids) >= most or score < MIN_LOG_PROBABILITY:
+            return ""
+        return str(self._tokenizer.decode(ids)).strip()
