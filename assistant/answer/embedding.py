@@ -72,7 +72,7 @@ def embed(encoder: Callable[[Tensor], Tensor], pieces: Pieces) -> Tensor:
     """
     slots = functional.one_hot(pieces.owners, pieces.trigrams.shape[1] + 1).transpose(1, 2).float()
     slots[:, 0] = pieces.ids != 0
-    vectors = (slots @ encoder(pieces.ids).float()).unflatten(-1, (3, -1))
+    vectors = torch.unflatten(slots @ encoder(pieces.ids).float(), -1, (3, -1))
     trigrams = functional.pad(pieces.trigrams, (0, 0, 1, 0))
     spelling = vectors.new_zeros((*trigrams.shape[:2], SPELLING_WIDTH))
     spelling.scatter_add_(2, trigrams, (trigrams != 0).float())

@@ -11,16 +11,31 @@ WIDTH = 384
 _LAYERS = 6
 
 
+class _Linear(nn.Module):
+    """Scales each piece by itself: int8 has one scale for all, which the huge end marks would set."""
+
+    def __init__(self, weights: dict[str, Tensor], *names: str) -> None:
+        super().__init__()
+        weight = torch.cat([weights[f"{name}.weight"] for name in names])
+        self.product = nn.Linear(weight.shape[1], weight.shape[0], bias=False)
+        self.product.load_state_dict({"weight": weight})
+        self.bias = nn.Buffer(torch.cat([weights[f"{name}.bias"] for name in names]))
+
+    def forward(self, states: Tensor) -> Tensor:
+        scale = states.abs().amax(-1, keepdim=True) + 1e-6
+        return torch.addcmul(self.bias, self.product(states / scale), scale)
+
+
 class _Layer(nn.Module):
     def __init__(self, weights: dict[str, Tensor], prefix: str) -> None:
         super().__init__()
-        self.query_key_value = _linear(
+        self.query_key_value = _Linear(
             weights, *(f"{prefix}attention.self.{part}" for part in ("query", "key", "value"))
         )
-        self.merge = _linear(weights, f"{prefix}attention.output.dense")
+        self.merge = _Linear(weights, f"{prefix}attention.output.dense")
         self.merged_norm = _norm(weights, f"{prefix}attention.output.LayerNorm")
-        self.widen = _linear(weights, f"{prefix}intermediate.dense")
-        self.narrow = _linear(weights, f"{prefix}output.dense")
+        self.widen = _Linear(weights, f"{prefix}intermediate.dense")
+        self.narrow = _Linear(weights, f"{prefix}output.dense")
         self.norm = _norm(weights, f"{prefix}output.LayerNorm")
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
@@ -54,13 +69,6 @@ class MiniLM(nn.Module):
             if index == 2:
                 middle = states
         return torch.cat([own, middle, states], dim=-1)
-
-
-def _linear(weights: dict[str, Tensor], *names: str) -> nn.Linear:
-    state = {part: torch.cat([weights[f"{name}.{part}"] for name in names]) for part in ("weight", "bias")}
-    layer = nn.Linear(state["weight"].shape[1], state["weight"].shape[0])
-    layer.load_state_dict(state)
-    return layer
 
 
 def _norm(weights: dict[str, Tensor], name: str) -> nn.LayerNorm:

@@ -27,10 +27,12 @@ class Period:
 
     @property
     def start(self) -> float:
+        """The start of the first span."""
         return self.spans[0][0]
 
     @property
     def end(self) -> float:
+        """The end of the last span."""
         return self.spans[-1][1]
 
     @property
@@ -39,6 +41,7 @@ class Period:
         return all(start == end for start, end in self.spans)
 
     def contains(self, t: float) -> bool:
+        """Whether t lies in a span, or is the moment itself."""
         return any(start <= t < end or start == t for start, end in self.spans)
 
     def overlap(self, start: float, end: float) -> float:
@@ -57,6 +60,7 @@ def day_span(first: date, last: date, zone: tzinfo | None) -> Span:
 
 
 def today(now: datetime) -> Period:
+    """The calendar day, including the hours still to come."""
     return Period((day_span(now.date(), now.date(), now.tzinfo),), "today", "today")
 
 
@@ -80,4 +84,5 @@ def whole_log(now: datetime) -> Period:
 
 
 def moment(now: datetime) -> Period:
+    """This very instant."""
     return Period(((now.timestamp(), now.timestamp()),), "right now", "now")

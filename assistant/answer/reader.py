@@ -1,7 +1,7 @@
 """Running the trained network."""
 
 import json
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 from pathlib import Path
@@ -13,7 +13,7 @@ from torch.nn.utils.rnn import pad_sequence
 
 from assistant.answer.embedding import Embedder
 from assistant.answer.program import Aspect, Gate, Program, Reading, Tag
-from assistant.answer.scripting import load_scripted
+from assistant.answer.scripting import inference, load_scripted
 from assistant.answer.words import split_words
 
 MODEL_NAME = "dmn-pg.pt"
@@ -47,10 +47,10 @@ class Reader:
 
     def read(self, words: Sequence[str], named: Sequence[bool]) -> list[tuple[Reading, float]]:
         """Give a question's likely readings over all voters, the likeliest first."""
-        with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):
+        with inference():
             flags = torch.tensor([[False, *named]], dtype=torch.float32)
             programs, tags = self._network.read(self._embed(words)[None], flags)
-        shares: dict[Reading, float] = Counter()
+        shares: dict[Reading, float] = defaultdict(float)
         for program_logits, tag_logits in zip(programs[:, 0], tags[:, 0], strict=True):
             odds, numbers = program_logits.softmax(0).topk(4)
             for tagging, chance in _taggings(tag_logits):
@@ -66,19 +66,19 @@ class Reader:
 
     def copy_object(self, topic: str) -> str:
         """Give the words of a topic that the pointer copies."""
-        with torch.inference_mode():
+        with inference():
             chosen = self._network.copy(self._topic(topic)[1].transpose(0, 1)[:, None]).mean(0)[0] > 0
         return " ".join(word for word, copied in zip(split_words(topic), chosen, strict=False) if copied)
 
     def _gate(self, phrase: str, topics: tuple[str, ...]) -> list[Gate]:
-        with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):
+        with inference():
             logits = self._network.gate(self._embed(split_words(phrase))[None], *self._story(topics))[:, 0]
         weights = logits[..., 1].sigmoid().mean(0).tolist()
         aspects = logits[..., 2:].softmax(-1).mean(0).argmax(-1).tolist()
         return [Gate(weight, Aspect(aspect)) for weight, aspect in zip(weights, aspects, strict=True)]
 
     def _encode_topic(self, topic: str) -> tuple[Tensor, Tensor]:
-        with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):
+        with inference():
             words = self._embed(split_words(topic)[:_TOPIC_WORDS] or ["nothing"])
             return words, self._network.encode(words[None], is_topic=True)[:, 0].transpose(0, 1)
 

@@ -20,6 +20,13 @@ def _quantized_engine() -> Iterator[None]:
         yield
 
 
+@contextmanager
+def inference() -> Iterator[None]:
+    """Run without gradients, and without TorchScript's optimiser, which stalls on each new length."""
+    with torch.inference_mode(), torch.jit.optimized_execution(should_optimize=False):  # type: ignore[attr-defined]
+        yield
+
+
 def quantize(module: nn.Module) -> nn.Module:
     """Copy a module with int8 weights in its linear and recurrent layers."""
     with _quantized_engine():

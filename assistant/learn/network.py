@@ -119,7 +119,7 @@ class Memory(nn.Module):
     def _likeness(self, phrases: Tensor, asked: Tensor, topics: Tensor, told: Tensor) -> Tensor:
         """Compare every word with every word: alone, in context, by spelling and by four learned heads."""
         heads = [functional.normalize(self.heads(s).unflatten(-1, [4, 16]), dim=-1) for s in [asked, told]]
-        ours, theirs = phrases.split(self.frozen, -1), topics.split(self.frozen, -1)
+        ours, theirs = torch.split(phrases, self.frozen, -1), torch.split(topics, self.frozen, -1)
         fixed = [torch.einsum("pad,tbd->ptab", ours[part], theirs[part]) for part in [0, 2, 3]]
         return torch.cat([torch.stack(fixed, -1), torch.einsum("pahd,tbhd->ptabh", heads[0], heads[1])], -1)
 

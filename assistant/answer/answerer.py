@@ -1,0 +1,139 @@
+"""The one way in: a question and a moment give an answer."""
+
+import json
+import threading
+import time
+from collections import defaultdict
+from dataclasses import replace
+from datetime import datetime
+from typing import NamedTuple
+
+from assistant.answer import wording
+from assistant.answer.binding import Binder
+from assistant.answer.catalogue import Catalogue
+from assistant.answer.execution import Executor
+from assistant.answer.gating import Gates
+from assistant.answer.home import Home
+from assistant.answer.people import Names
+from assistant.answer.program import Network, Reading, Tag
+from assistant.answer.reply import REFUSALS, Answer, AskBack, Finding, Refusal, not_understood
+from assistant.answer.request import Request, complete
+from assistant.answer.timeline import Timeline
+from assistant.answer.words import split_words
+from assistant.log.store import Store
+
+LONGEST_QUESTION = 400
+FOLLOW_UP_SECONDS = 90
+# The share of the network's belief that must lead to the same value.
+AGREEMENT = 0.8
+_MOST_EVIDENCE = 100
+_MOST_CONVERSATIONS = 256
+
+
+class _Outcome(NamedTuple):
+    finding: Finding
+    context: Request | None = None
+    """What a follow-up would continue."""
+
+    @property
+    def verdict(self) -> str:
+        value = self.finding.value
+        value = value[0] if isinstance(value, list) and len(value) == 1 else value
+        return "refused" if self.finding.kind in REFUSALS else json.dumps(value or None)
+
+
+class Answerer:
+    """Answers questions about one home's log. Any thread may call it."""
+
+    def __init__(self, store: Store, home: Home, reader: Network) -> None:
+        self._store, self._home, self._network = store, home, reader
+        self._lock = threading.Lock()
+        self._catalogue = Catalogue(home, ())
+        self._names = Names(home, self._catalogue)
+        self._conversations: dict[str, tuple[float, Request]] = {}
+
+    def answer(self, question: str, at: datetime, conversation: str | None = None) -> Answer:
+        """Answer as of a moment. Questions in one conversation may refer to the one before."""
+        started = time.perf_counter()
+        now = at.astimezone(self._home.zone)
+        with self._lock:
+            self._refresh()
+            asked_at, previous = self._conversations.pop(conversation or "", (0.0, None))
+            fresh = 0 <= now.timestamp() - asked_at <= FOLLOW_UP_SECONDS
+            finding, context = self._decide(question, previous if fresh else None, now)
+            if conversation and context:
+                self._conversations[conversation] = (now.timestamp(), context)
+                if len(self._conversations) > _MOST_CONVERSATIONS:
+                    del self._conversations[next(iter(self._conversations))]
+        events = dict.fromkeys(e for spell in finding.spells for e in (spell.event, spell.ended_by) if e)
+        evidence = tuple(sorted(events, key=lambda event: event.time)[-_MOST_EVIDENCE:])
+        speech = " ".join(finding.speech.split()).replace(" ,", ",").replace(" ;", ";")
+        speech = speech[0].upper() + speech[1:] + ("" if speech.endswith("?") else ".")
+        milliseconds = 1000 * (time.perf_counter() - started)
+        return Answer(question, finding.kind, finding.value, speech, evidence, milliseconds, self._home.zone)
+
+    def vocabulary(self) -> list[str]:
+        """List this home's names, aliases, rooms and things, for the recogniser."""
+        with self._lock:
+            self._refresh()
+            catalogue = self._catalogue
+        aliases = [alias for aliases in self._home.people.values() for alias in aliases]
+        things = [meaning.logged.thing for meaning in catalogue.meanings if meaning.logged.thing]
+        return list(dict.fromkeys([*catalogue.people, *aliases, *catalogue.places, *things]))
+
+    def _refresh(self) -> None:
+        texts = tuple(self._store.sentences())
+        if texts != self._catalogue.logged:
+            self._catalogue = Catalogue(self._home, texts)
+            self._names = Names(self._home, self._catalogue)
+
+    def _decide(self, question: str, previous: Request | None, now: datetime) -> _Outcome:
+        """Work out the likely readings, and answer only if they agree."""
+        if len(question) > LONGEST_QUESTION:
+            return _Outcome(Finding("declined", None, f"that is longer than {LONGEST_QUESTION} characters"))
+        words = split_words(question)[:LONGEST_QUESTION]
+        readings = self._network.read(words, self._names.mark(words)) if 0 < len(words) <= 64 else []
+        support: dict[str, float] = defaultdict(float)
+        outcomes: dict[str, _Outcome] = {}
+        for reading, share in readings:
+            outcome = self._try(reading, previous, now)
+            outcomes.setdefault(outcome.verdict, outcome)
+            support[outcome.verdict] += share
+            if support[outcome.verdict] >= AGREEMENT:
+                return outcomes[outcome.verdict]
+        return _Outcome(not_understood().finding)
+
+    def _try(self, reading: Reading, previous: Request | None, now: datetime) -> _Outcome:
+        """Answer one reading, and ask back if a gate in doubt would change the value."""
+        try:
+            request = complete(reading, previous)
+        except Refusal as refusal:
+            return _Outcome(refusal.finding)
+        gates = Gates(self._network, self._catalogue)
+        outcome = self._run(request, gates, now)
+        if not gates.doubted:
+            return outcome
+        if (
+            outcome.verdict
+            == self._run(request, Gates(self._network, self._catalogue, lenient=True), now).verdict
+        ):
+            return outcome
+        guess = wording.happening(gates.doubted[:1], "someone")
+        return _Outcome(AskBack(f"I'm not sure what you mean; is it about when {guess}?").finding)
+
+    def _run(self, request: Request, gates: Gates, now: datetime) -> _Outcome:
+        timeline = Timeline(self._store, self._catalogue, now.timestamp())
+        try:
+            query = Binder(request, self._catalogue, self._names, gates, now).bind()
+            first = query.first
+            verbs = {meaning.meant.verb for meaning in first.matches}
+            days = first.period if Tag.WHEN in request.slots else None
+            request = replace(
+                request, people=first.people, days=days, verb=verbs.pop() if len(verbs) == 1 else None
+            )
+            finding = Executor(timeline, self._network, now).run(query)
+        except Refusal as refusal:
+            continues = isinstance(refusal, AskBack) or refusal.finding.kind == "unwatched"
+            return _Outcome(refusal.finding, request if continues else None)
+        people = request.people or frozenset(finding.focus.meaning.people[:1] if finding.focus else ())
+        return _Outcome(finding, replace(request, people=people, focus=finding.focus))

@@ -1,0 +1,180 @@
+"""Running a query: filter, relate, then measure or compare, and say what the log misses."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from assistant.answer import overview, selection, wording
+from assistant.answer import period as periods
+from assistant.answer.comparing import Comparer
+from assistant.answer.coverage import Coverage
+from assistant.answer.direct import Direct
+from assistant.answer.operand import Operand, Query
+from assistant.answer.program import Aspect, Network, Program
+from assistant.answer.reply import REFUSALS, Finding, Refusal
+from assistant.answer.selection import Selection, Selector
+from assistant.answer.timeline import Timeline
+from assistant.log.sentence import Shape
+
+
+class Executor:
+    """Works out findings from the log as it stood at one moment."""
+
+    def __init__(self, timeline: Timeline, network: Network, now: datetime) -> None:
+        self._timeline, self._network, self._now = timeline, network, now
+        self._selector = Selector(timeline, now)
+
+    def run(self, query: Query) -> Finding:
+        """Answer a query; what no one is known to have done is never put to a name."""
+        first = query.first
+        coverage = Coverage(self._timeline, first, self._now)
+        if query.program.measure == "health":
+            return overview.health(query, self._selector, coverage)
+        if (
+            query.second
+            and query.program.relation == "none"
+            and (first.unnamed or query.second.unnamed)
+            and not first.is_open
+        ):
+            raise Refusal("unwatched", f"I record when {first.happening}, but I can't tell who did it")
+        finding = self._find(query, coverage)
+        if first.unnamed and (not first.matches or finding.is_negative or query.program.test == "not"):
+            finding = self._unnamed(query, coverage, finding)
+        return self._qualified(query, coverage, finding)
+
+    def _unnamed(self, query: Query, coverage: Coverage, named: Finding) -> Finding:
+        first = query.first
+        anyone = replace(first, matches=first.unnamed, unnamed={}, people=frozenset())
+        found = self._find(replace(query, first=anyone, program=_about_anyone(query.program)), coverage)
+        if found.is_negative:
+            return named if first.matches else replace(named, speech=found.speech, spells=found.spells)
+        said = found.speech.removeprefix("yes, ").removeprefix("by my records: ")
+        if first.is_open and first.matches:
+            return replace(named, speech=f"{named.speech}; also, {said}, but I can't tell who that was")
+        return Finding("unwatched", None, f"{said}, but I can't tell who that was", found.spells, found.focus)
+
+    def _find(self, query: Query, coverage: Coverage) -> Finding:
+        program = query.program
+        if program.measure == "left_on":
+            return overview.left_on(query, self._selector)
+        if program.measure == "summary":
+            return overview.summary(query, self._selector, coverage)
+        operand = _narrowed(query.first, program)
+        compared = program.group != "none" or program.reduce != "none" or program.test not in {"none", "not"}
+        scope = (
+            ""
+            if operand.period.start == 0 and program.pick != "first" and program.measure != "count"
+            else operand.period.words
+        )
+        if program.relation != "none":
+            return self._related(query, operand)
+        direct = Direct(self._selector, self._network, program, scope)
+        latest_only = not compared and (
+            program.pick == "last" or (program.measure, program.pick) == ("time", "all")
+        )
+        chosen = self._selector.select(
+            operand, latest_only=latest_only, edges=program.measure in {"time", "since"}
+        )
+        return (
+            Comparer(query, self._selector, coverage, direct).answer(chosen)
+            if compared
+            else direct.measure(chosen)
+        )
+
+    def _related(self, query: Query, operand: Operand) -> Finding:
+        assert query.second is not None
+        program, relation, second = query.program, query.program.relation, query.second
+        ordered = relation in {"before", "after"}
+        neighbour = ordered and program.pick != "all"
+        other = self._selector.select(second, latest_only=ordered, edges=ordered)
+        if neighbour and not query.is_timed and not other.starting:
+            other = self._selector.select(
+                second.during(periods.whole_log(self._now)), latest_only=True, edges=True
+            )
+        anchors = (other.starting or other.happening) if ordered else other.touching
+        if not anchors and relation != "without":
+            words = "" if other.operand.period.start == 0 else other.operand.period.words
+            return Direct(self._selector, self._network, program, words).nothing(other)
+        chosen: Selection
+        if ordered:
+            anchor = anchors[-1]
+            reach = replace(operand.period, spans=((anchor.start, max(anchor.end, anchor.start + 1)),))
+            chosen = self._selector.select(operand.during(reach) if neighbour else operand)
+            if neighbour:  # the same thing resumed, or the same room, is not what came before or after
+                slot = "place" if program.measure == "place" else "action"
+                same = getattr(anchor.meaning.meant, slot)
+                chosen = chosen.keeping(s for s in chosen.around if getattr(s.meaning.meant, slot) != same)
+            chosen = selection.order(chosen, relation, anchor, anywhen=neighbour)
+            scope = f"{relation} {wording.tell(anchor, self._now)}"
+            anchors = [anchor]
+        else:
+            relate = selection.coincide if relation == "while" else selection.lacking
+            chosen = relate(self._selector.select(operand), other)
+            joint = "while" if relation == "while" else "with no record that"
+            scope = f"{operand.period.words} {joint} {second.happening}"
+        finding = Direct(self._selector, self._network, program, scope).measure(chosen)
+        return replace(finding, spells=[*finding.spells, *anchors])
+
+    def _qualified(self, query: Query, coverage: Coverage, finding: Finding) -> Finding:
+        """Add the outages that touch the answer, or refuse if the log covers none of its time."""
+        asked = [(query.first, coverage)]
+        if query.second and not query.second.only and not query.second.period.habitual:
+            asked.append((query.second, Coverage(self._timeline, query.second, self._now)))
+        caveats: dict[str, None] = {}
+        for operand, covered in asked:
+            period = operand.period
+            found = any(
+                period.contains(s.start) or s.covers(period.start)
+                for s in finding.spells
+                if s.event.end or not s.lasts or not period.is_moment
+            )
+            is_now = period.is_moment and period.start == self._timeline.now
+            if not found and not is_now and not covered.is_heard(period) and finding.kind not in REFUSALS:
+                why = covered.caveats(period) or ["my log does not reach that far"]
+                raise Refusal(
+                    "unwatched", f"I can't tell whether {operand.happening} {period.words}: {why[-1]}"
+                )
+            if (period.start == 0 or period.is_moment) and finding.focus and query.program.measure != "count":
+                # Only an outage after the latest event could hide a later one.
+                until = period.end if period.is_moment else self._timeline.now
+                period = replace(period, spans=((min(finding.focus.start, until), until),))
+            caveats |= dict.fromkeys(covered.caveats(period))
+        return (
+            replace(finding, speech="; but ".join([finding.speech, " and ".join(caveats)]))
+            if caveats
+            else finding
+        )
+
+
+def _about_anyone(program: Program) -> Program:
+    """Ask what shows whether unnamed events bear on a question."""
+    if program.measure == "place" and program.pick == "now":
+        return Program("time", "last")
+    simple = program.group == "none" and program.test in {"none", "not"} and program.measure != "summary"
+    return replace(program, test="none") if simple else Program("any")
+
+
+def _narrowed(operand: Operand, program: Program) -> Operand:
+    """Choose the sentences for a question that names no activity: activities, places, or any at all."""
+    if not operand.is_open:
+        return operand
+    matches = operand.matches
+    if program.measure in {"activity", "object", "companion"} or program.group == "activity":
+        kept = {m: a for m, a in matches.items() if m.is_activity}
+    elif program.measure == "place" or program.group == "place":
+        kept = {
+            m: a
+            for m, a in matches.items()
+            if not m.derived and (m.meant.place or m.meant.shape is Shape.CAME)
+        }
+        if not operand.period.is_moment:
+            kept = {
+                m: a for m, a in kept.items() if m.meant.shape not in {Shape.ACTIVITY, Shape.THING}
+            } or kept
+    elif program.measure in {"any", "time", "since", "person"}:
+        # A sign of life is something that starts or ends; lying in bed or a shut door is none.
+        return replace(operand, matches={m: Aspect.START for m in matches if not m.derived})
+    else:
+        raise Refusal("declined", "sorry, I didn't catch which activity you mean")
+    if not kept and not operand.unnamed and not any(m.is_activity for m in operand.kin):
+        raise Refusal("unwatched", "nothing in this home records that")
+    return replace(operand, matches=kept)
