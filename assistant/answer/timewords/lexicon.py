@@ -27,6 +27,7 @@ _ON_ITS_OWN = r"(?! of| (?:before|after) (?!\d\d?(?!\w)|noon|midnight|half|quart
 _ENDS_HERE = r"(?: that)?(?= at | in |$)"
 _USUAL = "(?:usual|normal|typical|average|regular|ordinary)"
 _USUALLY = "(?:usually|normally|typically|generally)"
+_DOES = "(?:does|do|is|am|are|would|has|have)"
 _PREPOSITION = "on|in|during|over|for|throughout|of|within|across|the|all|whole|entire"
 
 
@@ -221,8 +222,8 @@ _FROM_NOW: list[tuple[str, Builder]] = [
 _HABITUAL: list[tuple[str, Builder]] = [
     (
         (
-            rf"(?:is |her |his |my |their )?(?:daily )?(?:{_USUAL}|norm)(?: for (?:her|him|me|them))?|{_USUALLY}"
-            rf"|(?:she|he|i|they|we) (?:{_USUALLY} (?:does|do|is|am|are|would|has|have)|(?:does|do) {_USUALLY})"
+            rf"(?:is |her |his |my |their )?(?:daily )?(?:{_USUAL}|norm)(?: for (?:her|him|me|them))?"
+            rf"|(?:she|he|i|they|we) (?:{_USUALLY} {_DOES}|{_DOES} {_USUALLY})|{_USUALLY}"
         ),
         lambda _, c: [dates.usual(c)],
     ),
@@ -237,6 +238,7 @@ _AMBIGUOUS = re.compile(
     r"|(?<![\d:.])(?<!from )(?<!\d )(?:5|10|20|25) to \d\d?\b"  # a time, or a range
     rf"|(?<!past )(?<!last )\b\d+ (?:{PART}s?|{WEEKDAY}s|weekends?|weekdays?)\b(?! ago| back)"  # "one night"
     rf"|(?:over|within) {LENGTH} (?:ago|back)"  # a bound, not that moment
+    rf"|last (?:[a-z]+|{LENGTH}) (?:of|in {MONTH})\b"  # "the last week of May" is not last week
     r"|^to "  # the tail of "compared to"
 )
 _NOT_BEFORE_A_CLOCK = re.compile(_PREPOSITION)
