@@ -6,9 +6,9 @@ def test_reply(soundcard):
     child = subprocess.Popen(command, env=os.environ | soundcard.env)
     soundcard.wait_for_listener()
     with soundcard.record() as recording:
-        soundcard.ask("Is the back door open?")
+        soundcard.ask("Where is Mary?")
         reply = recording.wait_for_reply()
-    assert similarity(reply, synthesise("Yes, it is.", VoiceSettings())) > MATCH
+    assert similarity(reply, synthesise("In the kitchen.", VoiceSettings())) > MATCH
 """
 
 import io
@@ -32,7 +32,7 @@ MATCH = 0.9
 
 
 def espeak(text, voice="en-us", rate=150):
-    """A stand-in for a person."""
+    """A stand-in for a person, and a poor one: Whisper hears its "back door" as "Mac door"."""
     command = ["espeak-ng", "--stdout", "-v", voice, "-s", str(rate), text]
     wave = subprocess.run(command, capture_output=True, check=True).stdout
     samples, source = soundfile.read(io.BytesIO(wave), dtype="float32")

@@ -8,6 +8,8 @@ from assistant.voice.audio import FRAME, RATE, Samples, pcm
 
 MIN_SPEECH_FRAMES = 4
 """Fewer frames of speech than this are a clatter, not a word."""
+CUTOFFS = {"alexa": 0.95}
+"""Where we differ from the model's maker: kitchen noise reaches this one's own cutoff of 0.9."""
 
 
 class WakeWordDetector:
@@ -15,6 +17,7 @@ class WakeWordDetector:
 
     def __init__(self, word: str) -> None:
         self._network = MicroWakeWord.from_builtin(Model(word))
+        self._network.probability_cutoff = CUTOFFS.get(word, self._network.probability_cutoff)
         self._features = MicroWakeWordFeatures()
 
     def __call__(self, frame: Samples) -> bool:

@@ -4,12 +4,17 @@ import logging
 import re
 import subprocess
 from collections.abc import Sequence
+from itertools import takewhile
 
 from rapidfuzz import fuzz
 
 log = logging.getLogger(__name__)
 
 _WORD = re.compile(r"[\w']+")
+# The wake word cannot come after the question has begun: "did Alex eat" holds no "Alexa".
+_OPENER = re.compile(
+    r"(did|does|do|has|have|had|is|are|was|were|who|what|when|where|which|how|and)(n't|'s)?", re.IGNORECASE
+)
 # The word in a person's place: after one of these, and not one that any question might have there.
 _SUBJECT = re.compile(
     r"\b(?:did|does|has|had|is|was|with|about)(?:n't)? "
@@ -25,13 +30,13 @@ _REPEAT = re.compile(
 def strip_wake_word(text: str, wake_word: str) -> str:
     """What follows the wake word, or all of the text if it is not there."""
     wanted = wake_word.replace("_", "")
-    words = list(_WORD.finditer(text))[:6]
+    words = list(takewhile(lambda word: not _OPENER.fullmatch(word[0]), _WORD.finditer(text)))[:6]
     best, cut = 0.0, 0
     for first in range(len(words)):
         for last in range(first, min(first + 3, len(words))):
             heard = "".join(word[0] for word in words[first : last + 1]).lower()
             score = fuzz.ratio(heard, wanted)
-            # It may be misspelt only at the very start: "did Alex eat" holds no "Alexa".
+            # Only at the very start may it be misspelt.
             if score > best and score >= (66 if first == 0 else 100):
                 best, cut = score, words[last].end()
         if best:

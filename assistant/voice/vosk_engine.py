@@ -83,8 +83,9 @@ class VoskEngine:
         decoder.SetMaxAlternatives(ALTERNATIVES)
         parts = []
         for start in range(0, len(samples), RATE // 4):
+            block = pcm(samples[start : start + RATE // 4])
             # Vosk ends an utterance at a pause; what came before it must be collected then.
-            if decoder.AcceptWaveform(pcm(samples[start : start + RATE // 4])):
+            if decoder.AcceptWaveform(block):
                 parts.append(self._best(decoder.Result()))
         parts.append(self._best(decoder.FinalResult()))
         return " ".join(" ".join(parts).replace("[unk]", "").split())

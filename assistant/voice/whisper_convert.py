@@ -11,8 +11,19 @@ from typing import Any
 
 import numpy as np
 from ctranslate2.specs import WhisperSpec
-from safetensors.numpy import load_file
+from safetensors import safe_open
 from tokenizers import Tokenizer
+
+
+def _load(path: Path) -> dict[str, Any]:
+    """Half precision, and the file mapped afresh for each tensor, to fit a 1 GB Pi."""
+    with safe_open(path, "numpy") as file:
+        names = file.keys()
+    weights = {}
+    for name in names:
+        with safe_open(path, "numpy") as file:
+            weights[name] = file.get_tensor(name).astype(np.float16)
+    return weights
 
 
 def convert(source: Path, target: Path) -> None:
@@ -21,10 +32,10 @@ def convert(source: Path, target: Path) -> None:
     generation = json.loads((source / "generation_config.json").read_text())
     if generation["is_multilingual"] or config["num_mel_bins"] != 80:
         raise ValueError("only Whisper's English models, such as whisper-base.en, can be used")
-    weights = load_file(source / "model.safetensors")
+    weights = _load(source / "model.safetensors")
 
     def fill(layer: Any, *names: str) -> None:
-        matrices = [weights[f"model.{name}.weight"] for name in names]
+        matrices = [weights.pop(f"model.{name}.weight") for name in names]
         layer.weight = np.concatenate(matrices)
         layer.bias = np.concatenate(  # Key projections have no bias.
             [
@@ -68,7 +79,7 @@ def convert(source: Path, target: Path) -> None:
     spec.config.suppress_ids = generation["suppress_tokens"]
     spec.config.suppress_ids_begin = generation["begin_suppress_tokens"]
     spec.validate()
-    spec.optimize(quantization="int8")
+    spec.optimize(quantization="int8_float32")
     spec.save(str(target))
     shutil.copyfile(source / "tokenizer.json", target / "tokenizer.json")
 
