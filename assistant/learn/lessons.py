@@ -10,14 +10,13 @@ from torch import Tensor
 from torch.nn.utils.rnn import pad_sequence
 
 from assistant.answer.embedding import Pieces, Splitter
-from assistant.answer.program import Aspect
 from assistant.answer.words import split_words
-from assistant.learn.english import TENSES, inflect, read_data
+from assistant.learn.fragments import fragment
 from assistant.learn.household import Habit, generate_household
-from assistant.learn.lexicon import Lexicon, Sense
+from assistant.learn.lexicon import Lexicon
 from assistant.learn.noise import disturb, garble
 from assistant.learn.oracle import is_arguable, true_gate
-from assistant.learn.phrases import Phrase, Phraser
+from assistant.learn.phrases import Phraser
 from assistant.learn.questions import Question, make_question
 from assistant.learn.templates import Template, programs, templates
 
@@ -99,7 +98,7 @@ def gating_lesson(splitter: Splitter, rng: Random) -> GatingLesson:
     kept = rng.sample(list(topics), min(len(topics), _MOST_TOPICS))
     phrases, gates, aspects = [], [], []
     for _ in range(PHRASES_A_STEP):
-        phrase = _fragment(phraser)
+        phrase = fragment(phraser)
         room = rng.choice(list(phraser.house.rooms)) if rng.random() < 0.04 else None
         text = resident.own(phrase.text) + (f" {rng.choice(('in the', 'the'))} {room}" if room else "")
         phrases.append(_roughen(split_words(text), rng))
@@ -123,53 +122,6 @@ def _marks(words: list[str], wanted: list[str]) -> Tensor:
     for start in [n for n in range(len(words)) if words[n : n + len(wanted)] == wanted][-1:]:
         marks[start : start + len(wanted)] = 1
     return marks
-
-
-def _fragment(phraser: Phraser) -> Phrase:
-    """Word a concept in any of the shapes in which a question's words get copied."""
-    rng, fragments = phraser.rng, read_data("patterns")["fragments"]
-    concept = phraser.choose(rng.choice((None, None, None, None, "thing", "place")), absent=0.3)
-    chance = rng.random()
-    if concept.kind in {"place", "item"} and chance < 0.55:
-        return phraser.name(concept)
-    if concept.kind == "thing" and chance < 0.65:
-        name = phraser.name(concept)
-        text = name.text.replace("the", rng.choice(("the",) * 8 + ("any", "a")), 1)
-        deed = phraser.deed(concept, rng.choice(("verb", "verbed", "verbed", "position", "position")))
-        return name if chance < 0.06 else Phrase(f"{text} {deed.text}", deed.senses)
-    slot = rng.choice((*TENSES, "do", "doing", "noun", "noun", "nouns", "state", "state"))
-    if concept.kind == "activity" and chance < 0.04:
-        return phraser.word(concept, rng.choice(("take", "took", "taken", "taking")))
-    if concept.kind == "activity" and chance < 0.14:
-        return _edge(phraser.word(concept, rng.choice(("doing", "noun")), lasting=True), rng)
-    phrase = phraser.word(concept, slot)
-    verb, _, rest = phrase.text.partition(" ")
-    chance = rng.random()
-    if slot in {"noun", "nouns"} and chance < 0.4 and concept.kind == "activity":
-        light = rng.choice(fragments["light_verbs"][:5] * 2 + fragments["light_verbs"][:-2])
-        article = rng.choice(("", "a", "any", "{their}"))
-        return phrase._replace(
-            text=rng.choice((f"{phrase.text} {light}", f"{light} {article} {phrase.text}"))
-        )
-    if slot in TENSES and rest and chance < 0.15 and concept.kind != "thing":
-        return phrase._replace(text=f"{rest} {verb}")
-    if slot in TENSES and chance < 0.25 and verb in {inflect("go", tense) for tense in TENSES}:
-        return phrase._replace(text=f"been {rest}")
-    return (
-        phrase._replace(text=f"{rng.choice(fragments['leading'])} {phrase.text}") if chance > 0.93 else phrase
-    )
-
-
-def _edge(phrase: Phrase, rng: Random) -> Phrase:
-    """Refer to an activity's start or end."""
-    fragments = read_data("patterns")["fragments"]
-    aspect = rng.choice((Aspect.START, Aspect.END, Aspect.END))
-    before, after = ("starting", "noun_starts") if aspect is Aspect.START else ("ending", "noun_ends")
-    texts = (
-        f"{rng.choice(fragments[before])} {phrase.text}",
-        f"{phrase.text} {rng.choice(fragments[after])}",
-    )
-    return Phrase(texts[rng.random() < 0.25], tuple(Sense(sense.key, aspect) for sense in phrase.senses))
 
 
 def _roughen(words: list[str], rng: Random) -> list[str]:
