@@ -6,7 +6,7 @@ from assistant.errors import UserError
 
 FIRST_SCHEMA = (
     "CREATE TABLE sentences (key INTEGER PRIMARY KEY, text TEXT NOT NULL UNIQUE)",
-    # `added` is the wall clock and `uptime` the daemon's total running time when the row was last written.
+    # `added` is the wall clock and `uptime` the daemon's total running time when the row was written.
     """CREATE TABLE events (
         key INTEGER PRIMARY KEY,
         sentence INTEGER NOT NULL REFERENCES sentences,
@@ -23,7 +23,7 @@ FIRST_SCHEMA = (
     "CREATE INDEX events_by_sentence ON events (sentence, time)",
     "CREATE INDEX events_by_time ON events (time)",
     "CREATE UNIQUE INDEX events_by_id ON events (id, sentence) WHERE id IS NOT NULL",
-    "CREATE INDEX events_ongoing ON events (uptime) WHERE ongoing",
+    "CREATE INDEX events_ongoing ON events (time) WHERE ongoing",
     # The source is '' and not NULL for "everything", since NULLs never collide in a key.
     """CREATE TABLE gaps (
         time REAL NOT NULL,

@@ -1,5 +1,6 @@
 """The log in SQLite."""
 
+import bisect
 import heapq
 import json
 import math
@@ -7,7 +8,7 @@ import os
 import sqlite3
 import threading
 import time
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, Self
@@ -27,9 +28,11 @@ BETWEEN = f"""{NAMED} CROSS JOIN events e INDEXED BY events_by_sentence
 LATEST = f"""{NAMED} CROSS JOIN events e ON e.key = (
     SELECT key FROM events WHERE sentence = s.key AND time < :before ORDER BY time DESC, key DESC LIMIT 1
 ) ORDER BY e.time, e.key"""
-SAME_ID = 'SELECT key, time, "end", ongoing FROM events WHERE id = ? AND sentence = ?'
+GAPS = """SELECT time, "end", nullif(source, '') FROM gaps INDEXED BY gaps_by_end
+    WHERE "end" > ? AND time <= ? ORDER BY time, source"""
+SAME_ID = 'SELECT key, time, "end" FROM events WHERE id = ? AND sentence = ?'
 # Without an id, two spells that began together are different events if both have ends and those differ.
-SAME_MOMENT = """SELECT key, time, "end", ongoing FROM events
+SAME_MOMENT = """SELECT key, time, "end" FROM events
     WHERE sentence = ?1 AND time = ?2 AND id IS NULL AND source IS ?3 AND told = ?4
     AND ("end" IS NULL OR ?5 IS NULL OR "end" = ?5) ORDER BY "end" IS NOT ?5 LIMIT 1"""
 INSERT = """INSERT INTO events (sentence, time, "end", ongoing, id, source, told, earliest, added, uptime)
@@ -47,6 +50,8 @@ class Store:
             # SQLite gives its side files the same mode.
             with suppress(FileExistsError):
                 os.close(os.open(path, os.O_CREAT | os.O_EXCL, 0o600))
+        self.silent_since: float | None = None
+        """When listening stopped, if it has not begun again. `gaps` reports the time since as a gap."""
         self._lock = threading.RLock()
         self._db = sqlite3.connect(path, timeout=patience, isolation_level=None, check_same_thread=False)
         try:
@@ -120,17 +125,25 @@ class Store:
         first: float | None = self._rows("SELECT min(time) FROM events")[0][0]
         return first
 
+    def last_time(self) -> float | None:
+        """Give the time of the latest event, if there is one."""
+        last: float | None = self._rows("SELECT max(time) FROM events")[0][0]
+        return last
+
     def gaps(self, start: float, end: float) -> list[Gap]:
         """List the gaps that overlap a period, by time."""
-        query = """SELECT time, "end", nullif(source, '') FROM gaps INDEXED BY gaps_by_end
-            WHERE "end" > ? AND time <= ? ORDER BY time, source"""
-        return [Gap(*row) for row in self._rows(query, (start, end))]
+        gaps = [Gap(*row) for row in self._rows(GAPS, (start, end))]
+        since, now = self.silent_since, time.time()
+        if since is not None and since <= end and max(since, start) < now:
+            bisect.insort(gaps, Gap(since, now), key=lambda gap: gap.time)
+        return gaps
 
-    def records(self) -> Iterator[Record]:
+    def records(self) -> Generator[Record, None, None]:
         """Stream the whole log by time. Other threads wait until it has been read to the end."""
         with self._lock:
-            events = map(_event, self._db.execute(f"{EVENTS} ORDER BY e.time, e.key"))
-            yield from heapq.merge(events, self.gaps(-math.inf, math.inf), key=lambda record: record.time)
+            events: Iterable[Record] = map(_event, self._db.execute(f"{EVENTS} ORDER BY e.time, e.key"))
+            gaps: list[Record] = [Gap(*row) for row in self._rows(GAPS, (-math.inf, math.inf))]
+            yield from heapq.merge(events, gaps, key=lambda record: record.time)
 
     def remember(self, name: str, value: Any) -> None:
         """Keep a JSON value across restarts."""
@@ -157,16 +170,21 @@ class Store:
             found = self._db.execute(SAME_ID, (event.id, sentence))
         stored = found.fetchone()
         if stored is None:
-            fields = (event.time, event.end, event.ongoing, event.id, event.source, event.told, event.earliest)
+            fields = (
+                event.time,
+                event.end,
+                event.ongoing,
+                event.id,
+                event.source,
+                event.told,
+                event.earliest,
+            )
             self._db.execute(INSERT, (sentence, *fields, *stamp))
             return True
-        key, start, end, ongoing = stored
+        key, start, end = stored
         if event.end is not None and event.end != end and event.end >= start:
             self._db.execute('UPDATE events SET "end" = ?, ongoing = 0 WHERE key = ?', (event.end, key))
             return True
-        if ongoing and event.ongoing:
-            # The sender vouches that it is still going on.
-            self._db.execute("UPDATE events SET added = ?, uptime = ? WHERE key = ?", (*stamp, key))
         return False
 
 
