@@ -1,0 +1,213 @@
+"""The configuration file. docs/configuration.md describes every key."""
+
+import ipaddress
+import tomllib
+import unicodedata
+from dataclasses import replace
+from pathlib import Path
+from typing import Annotated, Self
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+import tzlocal
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    PlainValidator,
+    SecretStr,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
+
+from assistant.answer.home import Home, Sensor
+from assistant.errors import UserError, explain
+from assistant.log.fields import Words
+from assistant.sensors.mapping import SensorMapping, Topic
+from assistant.voice.settings import VoiceSettings
+
+MAX_BYTES = 1_000_000
+
+
+def _zone(name: object) -> ZoneInfo:
+    try:
+        return ZoneInfo(str(name).strip())
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        raise ValueError(f'{name!r:.60} is not a time zone such as "Europe/Amsterdam"') from None
+
+
+def _system_zone() -> ZoneInfo:
+    try:
+        return tzlocal.get_localzone()
+    except (ZoneInfoNotFoundError, ValueError, OSError) as error:
+        raise UserError(f"cannot tell this machine's time zone ({error}); set home.timezone") from None
+
+
+def _beside_file(path: Path, info: ValidationInfo) -> Path:
+    return (Path(info.context or "") / path.expanduser()).absolute()
+
+
+def _letters(name: str) -> str:
+    """Reduce a name to what is the same however it is typed."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", name).casefold()))
+
+
+def _not_a_switch(value: object) -> object:
+    if isinstance(value, bool):  # `keep_days = true` would count as one day
+        raise ValueError("must be a number")
+    return value
+
+
+Whole = Annotated[int, BeforeValidator(_not_a_switch)]
+Port = Annotated[Whole, Field(ge=1, le=65535)]
+Folder = Annotated[Path, AfterValidator(_beside_file)]
+
+
+class _Table(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+
+class HomeSettings(_Table):
+    """[home]."""
+
+    timezone: Annotated[ZoneInfo, PlainValidator(_zone)] = Field(default_factory=_system_zone)
+    speaker: Words | None = None
+
+
+class Person(_Table):
+    """[people.NAME]."""
+
+    aliases: tuple[Words, ...] = ()
+
+
+class MqttSettings(_Table):
+    """[mqtt]."""
+
+    host: Words = "127.0.0.1"
+    port: Port = 1883
+    prefix: Annotated[Topic, AfterValidator(lambda prefix: prefix.strip().rstrip("/"))] = "homerecall"
+    username: str | None = None
+    password: SecretStr | None = None
+    ask: bool | None = None
+
+    @field_validator("host")
+    @classmethod
+    def _is_host(cls, host: str) -> str:
+        if "/" in host or " " in host or host.count(":") == 1:
+            raise ValueError("must be a bare name or address; the port has a key of its own")
+        host.encode("idna")  # or the network thread would die of it
+        return host
+
+    @model_validator(mode="after")
+    def _has_user(self) -> Self:
+        if self.password and not self.username:
+            raise ValueError("password needs a username")
+        return self
+
+    def topic(self, name: str) -> str:
+        """Give one of this home's own topics."""
+        return f"{self.prefix}/{name}"
+
+    @property
+    def takes_questions(self) -> bool:
+        """Whether to answer over MQTT. Answers tell of people's lives, so by default only on this machine."""
+        if self.ask is not None:
+            return self.ask
+        try:
+            return ipaddress.ip_address(self.host).is_loopback
+        except ValueError:
+            return self.host.lower() == "localhost"
+
+
+class LogSettings(_Table):
+    """[log]."""
+
+    keep_days: Whole = Field(default=400, ge=1, le=100_000)
+    ongoing_hours: Whole = Field(default=24, ge=1, le=100_000)
+
+
+class ModelSettings(_Table):
+    """[models]."""
+
+    encoder: Folder | None = None
+
+
+class WebSettings(_Table):
+    """[web]."""
+
+    port: Port = 8780
+
+
+class Config(_Table):
+    """The whole file."""
+
+    home: HomeSettings = Field(default_factory=HomeSettings)
+    people: dict[Words, Person] = {}
+    mqtt: MqttSettings = MqttSettings()
+    sensors: dict[Words, SensorMapping] = {}
+    log: LogSettings = LogSettings()
+    models: ModelSettings = ModelSettings()
+    voice: VoiceSettings = VoiceSettings()
+    web: WebSettings = WebSettings()
+
+    @field_validator("voice")
+    @classmethod
+    def _find_folders(cls, voice: VoiceSettings, info: ValidationInfo) -> VoiceSettings:
+        vosk, whisper = (
+            folder and str(_beside_file(Path(folder), info))
+            for folder in (voice.vosk_model, voice.whisper_model)
+        )
+        return replace(voice, vosk_model=vosk, whisper_model=whisper)
+
+    @model_validator(mode="after")
+    def _names_are_clear(self) -> Self:
+        meant: dict[str, str] = {}
+        for name, person in self.people.items():
+            for word in (name, *person.aliases):
+                if (other := meant.setdefault(_letters(word), name)) != name:
+                    raise ValueError(f"people.{name}: {word!r} also means {other}")
+        uses = {f"sensors.{name}.person": sensor.person for name, sensor in self.sensors.items()}
+        for key, used in {"home.speaker": self.home.speaker, **uses}.items():
+            if used and (proper := meant.get(_letters(used), used)) != used:
+                raise ValueError(f"{key}: write {proper!r}, as in [people.{proper}]")
+        return self
+
+    @model_validator(mode="after")
+    def _topics_are_free(self) -> Self:
+        own = {self.mqtt.topic(name) for name in ("event", "ask", "answer", "status", "sync")}
+        for name, sensor in self.sensors.items():
+            if sensor.topic in own:
+                raise ValueError(f"sensors.{name}.topic: {sensor.topic} is one of Homerecall's own topics")
+        return self
+
+    def describe_home(self) -> Home:
+        """What answering needs to know."""
+        sensors = []
+        for name, mapping in self.sensors.items():
+            signal = mapping.signal(name)
+            sensors.append(Sensor(signal.on_text, name, mapping.means, mapping.owner))
+            if signal.off_text:
+                sensors.append(Sensor(signal.off_text, name, owner=mapping.owner))
+        people = {name: person.aliases for name, person in self.people.items()}
+        return Home(self.home.timezone, self.home.speaker, people, tuple(sensors))
+
+
+def load_config(path: Path | None) -> Config:
+    """Read a configuration file, or give the defaults. A fault raises UserError naming the file and key."""
+    if path is None:
+        return Config()
+    with path.open("rb") as file:
+        content = file.read(MAX_BYTES + 1)
+    if len(content) > MAX_BYTES:
+        raise UserError(f"{path}: larger than {MAX_BYTES:,} bytes")
+    try:
+        return Config.model_validate(tomllib.loads(content.decode("utf-8-sig")), context=path.parent)
+    except UnicodeError:
+        raise UserError(f"{path}: not UTF-8 text; save the file as UTF-8") from None
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise UserError(f"{path}: not TOML: {error}") from None
+    except ValidationError as error:
+        raise UserError(f"{path}: {explain(error)}") from None

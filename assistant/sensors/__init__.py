@@ -1,0 +1,1 @@
+"""Turning the messages that sensors send into events."""
