@@ -1,0 +1,218 @@
+"""The link to the MQTT broker. paho's thread only queues what arrives; the daemon's loop does the work."""
+
+import logging
+import queue
+import secrets
+import threading
+import time
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Any
+
+from paho.mqtt.client import Client, ConnectFlags, MQTTMessage
+from paho.mqtt.enums import CallbackAPIVersion
+from paho.mqtt.reasoncodes import ReasonCode
+
+from assistant.config import MqttSettings
+from assistant.log.lines import MAX_LINE
+
+logger = logging.getLogger(__name__)
+
+KEEPALIVE = 15
+BATCH = 100
+"""The most notices that `receive` gives at once."""
+SYNC_PATIENCE = 5.0
+
+
+@dataclass(frozen=True)
+class Message:
+    """A published message."""
+
+    topic: str
+    payload: bytes
+    time: float
+    retained: bool = False
+    number: int = 0
+    """The broker's number for a message that must be acknowledged; 0 for one that need not."""
+    resent: bool = False
+    connection: int = 0
+
+
+@dataclass(frozen=True)
+class Connected:
+    """The broker accepted us. What follows, until `Listening`, may have waited in its queue."""
+
+    resumed: bool
+
+
+@dataclass(frozen=True)
+class Listening:
+    """At this time we were subscribed and up to date."""
+
+    time: float
+
+
+@dataclass(frozen=True)
+class Lost:
+    """The connection ended."""
+
+
+@dataclass(frozen=True)
+class _Subscribed:
+    pass
+
+
+Notice = Message | Connected | Listening | Lost
+
+
+class Broker:
+    """A persistent session that reconnects by itself."""
+
+    def __init__(self, settings: MqttSettings, client_id: str, topics: Collection[str]) -> None:
+        self.listening = False
+        self._settings = settings
+        self._sync_topic = settings.topic("sync")
+        self._topics = {*topics, self._sync_topic}
+        # Bounded, so that a flood waits at the broker and not in our memory.
+        self._inbox: queue.Queue[Notice | _Subscribed] = queue.Queue(maxsize=5 * BATCH)
+        self._stopping = False
+        self._thread: threading.Thread | None = None
+        self._connection = 0
+        self._complaint = ""
+        self._status = ""
+        self._marker: bytes | None = None
+        self._waited = 0.0
+        client = Client(CallbackAPIVersion.VERSION2, client_id, clean_session=False, manual_ack=True)
+        password = settings.password.get_secret_value() if settings.password else None
+        client.username_pw_set(settings.username, password)
+        client.will_set(settings.topic("status"), "offline", qos=1, retain=True)
+        client.reconnect_delay_set(1, 10)
+        client.on_pre_connect = self._on_pre_connect
+        client.on_connect = self._on_connect
+        client.on_connect_fail = lambda *_: self._complain("no answer")
+        client.on_subscribe = self._on_subscribe
+        client.on_message = self._on_message
+        client.on_disconnect = self._on_disconnect
+        self._client = client
+
+    def start(self) -> None:
+        """Begin connecting."""
+        self._client.connect_async(self._settings.host, self._settings.port, KEEPALIVE)
+        self._client.loop_start()
+
+    def stop(self) -> None:
+        """Say goodbye. What has already arrived can still be received."""
+        self._stopping = True
+        self.announce(online=False)
+        self._client.disconnect()
+        self._client.loop_stop()
+
+    @property
+    def alive(self) -> bool:
+        """Whether paho's thread is running. If it dies, paho goes on saying that it is connected."""
+        return self._thread is None or self._thread.is_alive()
+
+    def receive(self, timeout: float) -> list[Notice]:
+        """Wait for what has arrived, and give it in order."""
+        began = time.monotonic()
+        arrived: list[Notice | _Subscribed] = []
+        with suppress(queue.Empty):
+            arrived.append(self._inbox.get(timeout=timeout))
+            self._waited += time.monotonic() - began
+            while len(arrived) < BATCH:
+                arrived.append(self._inbox.get_nowait())
+        if not arrived:
+            self._waited += timeout
+        notices = [notice for item in arrived for notice in self._follow(item)]
+        if self._marker and self._waited > SYNC_PATIENCE:  # a full queue or an access rule swallowed it
+            notices.append(self._caught_up(time.time()))
+        if self.listening and self._inbox.empty() and timeout:
+            # A dead link takes up to two keep-alives to show.
+            notices.append(Listening(time.time() - 2 * KEEPALIVE))
+        return notices
+
+    def acknowledge(self, message: Message) -> None:
+        """Let the broker forget a message."""
+        # On a later connection the same number may belong to another message.
+        if message.number and message.connection == self._connection:
+            self._client.ack(message.number, 1)
+
+    def publish(self, name: str, payload: str) -> None:
+        """Publish on one of our own topics. Any thread may."""
+        self._client.publish(self._settings.topic(name), payload, qos=1)
+
+    def announce(self, *, online: bool) -> None:
+        """Keep the retained status true."""
+        status = "online" if online else "offline"
+        if status != self._status and self._client.is_connected():
+            self._status = status
+            # QoS 0, or paho would send an old "online" again after reconnecting.
+            self._client.publish(self._settings.topic("status"), status, retain=True)
+
+    def _follow(self, item: Notice | _Subscribed) -> list[Notice]:
+        match item:
+            case _Subscribed():
+                # Queued messages look live. One of our own, sent now, comes back behind the last of them.
+                self._marker, self._waited = secrets.token_hex(8).encode(), 0.0
+                self.publish("sync", self._marker.decode())
+                return []
+            case Message() if item.topic == self._sync_topic and item.payload == self._marker:
+                return [item, self._caught_up(item.time)]
+            case Message() if item.topic not in self._topics:
+                self._client.unsubscribe(item.topic)  # left in the session by an older configuration
+            case Connected() | Lost():
+                self.listening, self._marker, self._status = False, None, ""
+        return [item]
+
+    def _caught_up(self, moment: float) -> Listening:
+        self.listening, self._marker = True, None
+        logger.info("Listening to the broker at %s:%d", self._settings.host, self._settings.port)
+        return Listening(moment)
+
+    # The rest runs on paho's thread.
+
+    def _put(self, item: Notice | _Subscribed) -> None:
+        while True:
+            with suppress(queue.Full):
+                return self._inbox.put(item, timeout=0.2)
+            if self._stopping:
+                return None
+
+    def _complain(self, reason: str) -> None:
+        if reason != self._complaint:
+            where = self._settings.host, self._settings.port
+            logger.warning("Not hearing the broker at %s:%d (%s); still trying", *where, reason)
+        self._complaint = reason
+
+    def _on_pre_connect(self, *_: object) -> None:
+        self._thread = threading.current_thread()
+        self._connection += 1
+
+    def _on_connect(self, client: Client, _: Any, flags: ConnectFlags, code: ReasonCode, *__: object) -> None:
+        if code.is_failure:
+            self._complain(str(code))
+            return
+        self._complaint = ""
+        self._put(Connected(flags.session_present))
+        # Even a resumed session may have lost its subscriptions.
+        client.subscribe([(topic, 1) for topic in sorted(self._topics)])
+
+    def _on_subscribe(self, _: Client, __: Any, ___: int, codes: list[ReasonCode], *____: object) -> None:
+        refused = [topic for topic, code in zip(sorted(self._topics), codes, strict=False) if code.is_failure]
+        if set(refused) - {self._sync_topic}:
+            logger.error("The broker will not let us subscribe to %s", ", ".join(refused))
+        else:
+            self._put(_Subscribed())
+
+    def _on_message(self, _: Client, __: Any, message: MQTTMessage) -> None:
+        payload = bytes(message.payload[: MAX_LINE + 1])  # enough to be refused for its size
+        number = message.mid if message.qos else 0
+        flags = bool(message.retain), number, bool(message.dup)
+        self._put(Message(message.topic, payload, time.time(), *flags, self._connection))
+
+    def _on_disconnect(self, *_: object) -> None:
+        if not self._stopping:
+            if not self._complaint:
+                self._complain("connection lost")
+            self._put(Lost())

@@ -1,0 +1,39 @@
+"""Where settings, data and models live."""
+
+import os
+from pathlib import Path
+
+import platformdirs
+
+NAME = "homerecall"
+SERVICE_CONFIG = Path("/etc/homerecall/config.toml")
+SERVICE_DATA = Path("/var/lib/homerecall")
+SERVICE_MODELS = Path("/var/cache/homerecall")
+
+
+def _from_environment(variable: str) -> Path | None:
+    value = os.environ.get(variable)
+    return Path(value) if value else None
+
+
+def default_config() -> Path | None:
+    """The configuration file to read when none is named: the service's, then the user's, else none."""
+    usual = (SERVICE_CONFIG, platformdirs.user_config_path(NAME) / "config.toml")
+    return _from_environment("HOMERECALL_CONFIG") or next((path for path in usual if path.exists()), None)
+
+
+def default_data() -> Path:
+    """The data folder to use when none is named. The service's comes first, so that there is one log."""
+    usual = SERVICE_DATA if SERVICE_DATA.exists() else platformdirs.user_data_path(NAME)
+    return _from_environment("HOMERECALL_DATA") or usual
+
+
+def model_cache() -> Path:
+    """The folder for downloaded models."""
+    return _from_environment("HOMERECALL_MODELS") or platformdirs.user_cache_path(NAME)
+
+
+def log_file(data: Path) -> Path:
+    """The database's place in a data folder, which is made, for its owner alone, if it is missing."""
+    data.mkdir(mode=0o700, parents=True, exist_ok=True)
+    return data / "log.sqlite3"
