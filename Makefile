@@ -1,0 +1,55 @@
+# On Debian or Raspberry Pi OS, each target does all of its own set-up.
+
+PYTHON ?= python3
+BIN := .venv/bin
+SUDO := $(if $(filter 0,$(shell id -u)),,sudo)
+PACKAGES := ca-certificates espeak-ng libatomic1 libportaudio2 mosquitto python3-venv tzdata
+TEST_PACKAGES := libasound2-plugins pulseaudio pulseaudio-utils systemd
+
+# Installs those of the named packages that are missing. It stops rather than remove another, such as PipeWire.
+define install_packages
+@missing=$$(for name in $(1); do \
+    dpkg-query -W -f='$${db:Status-Status}\n' $$name 2>/dev/null | grep -qx installed || echo $$name; done); \
+if [ -n "$$missing" ]; then \
+    echo Installing $$missing; \
+    $(SUDO) apt-get update -q; \
+    $(SUDO) env DEBIAN_FRONTEND=noninteractive apt-get install -qy --no-remove --no-install-recommends $$missing; \
+fi
+endef
+
+.PHONY: demo test service setup lint packages test-packages
+.NOTPARALLEL:
+
+demo: .venv/installed
+	$(BIN)/homerecall demo
+
+test: test-packages lint setup
+	$(BIN)/pytest
+
+service: .venv/installed
+	$(SUDO) $(abspath $(BIN))/homerecall install-service
+
+setup: .venv/installed
+	$(BIN)/homerecall setup
+
+lint: .venv/installed-dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+packages:
+	$(call install_packages,$(PACKAGES))
+
+test-packages:
+	$(call install_packages,$(PACKAGES) $(TEST_PACKAGES))
+
+$(BIN)/pip: | packages
+	$(PYTHON) -m venv .venv
+
+.venv/installed: setup.cfg | packages $(BIN)/pip
+	$(BIN)/pip install -e .
+	touch $@
+
+.venv/installed-dev: setup.cfg | packages $(BIN)/pip
+	$(BIN)/pip install -e '.[dev]'
+	touch .venv/installed $@
