@@ -10,7 +10,7 @@ from assistant.answer.numbers import Amount, UnclearAmount, parse_amount
 from assistant.answer.operand import Matches, Operand, Query
 from assistant.answer.people import ANYONE, Names, People
 from assistant.answer.period import Period
-from assistant.answer.program import Aspect, Tag
+from assistant.answer.program import Aspect, Program, Tag
 from assistant.answer.reply import Refusal, not_understood
 from assistant.answer.request import SECOND_SIDE, Request
 from assistant.answer.timeline import HOUR
@@ -20,6 +20,7 @@ from assistant.log.sentence import Shape
 
 _NEED_NO_SUBJECT = {"activity", "object", "summary", "health", "left_on"}
 _EVENING_BEFORE_NIGHT = 4 * HOUR
+_A_LONG_DAY = 36 * HOUR
 
 
 class Binder:
@@ -39,6 +40,8 @@ class Binder:
         period = self._period(Tag.WHEN, self._default_period())
         if period.habitual and program.reduce == "none" and program.measure in {"time", "count", "duration"}:
             program = replace(program, group="day", reduce="usual")
+        if program == Program("any", test="not") and period.end - period.start > _A_LONG_DAY:
+            program = replace(program, group="day", reduce="some")  # "did she skip lunch this week?"
         if program.pick == "now" and not period.is_moment:
             program = replace(program, pick="all" if program.measure == "duration" else "now")
             period = period if program.pick == "all" else self._only_today(period)
@@ -89,7 +92,7 @@ class Binder:
             raise not_understood()
         words = self._slots[tag][0]
         spread = self._program.group == "day" or tag is Tag.WHEN2
-        days = self._request.days or (default if spread and default.start > 0 else None)
+        days = self._request.days or (default if spread and default.start > 0 and not default.night else None)
         try:
             return parse_period(words, self._now, days)
         except UnclearTime as error:
@@ -128,7 +131,8 @@ class Binder:
         unnamed = {m: a for m, a in matches.items() if not m.people and m not in own}
         if people and not is_open and kin and all(m.is_guess and people.isdisjoint(m.people) for m in kin):
             owners = sorted({name for meaning in kin for name in meaning.people})
-            speech = f"my only sensor for that is {listing(owners)}'s, which says nothing about {listing(sorted(people))}"
+            asked_about = listing(sorted(people))
+            speech = f"my only sensor for that is {listing(owners)}'s; it says nothing about {asked_about}"
             raise Refusal("unwatched", speech)
         asked = set(own or unnamed or kin)
         is_sleep = not is_open and bool(asked) and asked <= self._gates.of_kind("sleep")
@@ -166,7 +170,7 @@ class Binder:
     def _subject(
         self, what: tuple[str, ...], where: tuple[str, ...], people: People, *, first: bool
     ) -> tuple[Matches, Matches, str]:
-        """Give what the words match anywhere, what they match in the place named, and words for that place."""
+        """Give the matches anywhere, those in the place named, and words for that place."""
         everything = dict.fromkeys(self._catalogue.meanings, Aspect.DURING)
         if not where:
             kin = self._match(what, people) if what else everything

@@ -7,9 +7,9 @@ from dataclasses import replace
 
 from assistant.answer import measures, wording
 from assistant.answer.coverage import Coverage
-from assistant.answer.direct import Direct
+from assistant.answer.measurer import Measurer
 from assistant.answer.measures import Group
-from assistant.answer.operand import Query
+from assistant.answer.operand import Operand, Query
 from assistant.answer.period import USUAL_DAY_COUNT
 from assistant.answer.program import Aspect
 from assistant.answer.reply import Finding, Refusal, not_understood
@@ -33,9 +33,9 @@ _NAMES: dict[str, Callable[[Spell], Sequence[str | None]]] = {
 class Comparer:
     """Answers the programs that set numbers against a threshold or each other."""
 
-    def __init__(self, query: Query, selector: Selector, coverage: Coverage, direct: Direct) -> None:
+    def __init__(self, query: Query, selector: Selector, coverage: Coverage, measurer: Measurer) -> None:
         self._query, self._program = query, query.program
-        self._selector, self._coverage, self._direct, self._now = selector, coverage, direct, selector.now
+        self._selector, self._coverage, self._measurer, self._now = selector, coverage, measurer, selector.now
         self._measure = query.program.measure
         if query.amount:
             if query.amount.unit == "bare" and self._measure == "duration":
@@ -45,7 +45,7 @@ class Comparer:
     def answer(self, selection: Selection) -> Finding:
         """Apply the program's group, test and reduce."""
         if self._query.second:
-            return self._two_sides(selection)
+            return self._two_sides(selection, self._query.second)
         self._measure = measures.chosen_measure(self._measure, [selection])
         if self._program.group == "none":
             holds = self._holds(selection)
@@ -83,7 +83,8 @@ class Comparer:
             return f"I have no record that {operand.happening} {when or operand.period.words}"
         amount = "" if self._measure == "any" else measures.amount(value, self._measure)
         stretch = " at a stretch" if self._program.pick == "longest" else ""
-        return f"{operand.happening} {amount}{stretch} {when or operand.period.words}"
+        claim = operand.lasting if self._measure == "duration" else operand.happening
+        return f"{claim} {amount}{stretch} {when or operand.period.words}"
 
     def _tally(self, selection: Selection, groups: list[Group]) -> Finding:
         program, operand, spells = self._program, selection.operand, selection.happening
@@ -95,7 +96,7 @@ class Comparer:
             return Finding(
                 "count", len(names), speech + (f": {wording.listing(names)}" if names else ""), spells
             )
-        claim = operand.happening
+        claim = operand.lasting if self._measure == "duration" else operand.happening
         if amount := self._query.amount:
             worded = (
                 wording.length(amount.value) if self._measure == "duration" else wording.times(amount.value)
@@ -107,7 +108,9 @@ class Comparer:
         if not done:
             speech = f"I have no record that {claim} on any day {period}"
         elif not missed:
-            speech = f"{claim} on each of the {wording.counted(len(groups), 'day')} that I have {period}"
+            speech = (
+                speech = f"{claim} on every day that I have {period}, {len(groups)} in all"
+            )
         elif program.test == "not" or program.reduce == "every":
             speech = f"{period}, I have no record that {claim} on {wording.listing(missed, 'or')}"
         else:
@@ -123,7 +126,7 @@ class Comparer:
         operand = selection.operand
         spells = [spell for day in days for spell in day.selection.starting]
         if not spells:
-            return self._direct.nothing(selection)
+            return self._measurer.nothing(selection)
         words = "" if operand.period.habitual else f" {operand.period.words}"
         basis = f"going by {wording.counted(len(days), 'day')}{words}"
         if self._measure == "time":
@@ -142,13 +145,13 @@ class Comparer:
     def _extreme(self, selection: Selection, groups: list[Group]) -> Finding:
         most, operand = self._program.reduce == "most", selection.operand
         if not selection.happening:
-            return self._direct.nothing(selection)
+            return self._measurer.nothing(selection)
         if self._measure == "time":
             spells = {
                 g.label: g.selection.starting[-1 if most else 0] for g in groups if g.selection.starting
             }
             if not spells:
-                return self._direct.nothing(selection)
+                return self._measurer.nothing(selection)
             usual = self._usual_clock(list(spells.values()))
             clocks = {
                 label: measures.second_of_day(spell.start, self._now) for label, spell in spells.items()
@@ -188,9 +191,8 @@ class Comparer:
         evidence = [spell for group in winners for spell in group.selection.happening]
         return Finding("list" if names[1:] else "text", names if names[1:] else names[0], speech, evidence)
 
-    def _two_sides(self, first: Selection) -> Finding:
-        assert self._query.second is not None
-        program, other = self._program, self._query.second
+    def _two_sides(self, first: Selection, other: Operand) -> Finding:
+        program = self._program
         timed = self._measure == "time"
         earlier = None
         if other.period.habitual:
@@ -207,16 +209,18 @@ class Comparer:
         if timed:
             ours, theirs = self._moment(first), [spell for spell in map(self._moment, samples) if spell]
             if ours is None or not theirs:
-                return self._direct.nothing(second if ours else first)
+                return self._measurer.nothing(second if ours else first)
             usual = self._usual_clock(theirs)
             lead = measures.around_the_clock(measures.second_of_day(ours.start, self._now), usual)
             lead = ours.start - theirs[0].start if other.period == first.operand.period else lead
             usually = f"the usual is about {wording.clock(*divmod(int(usual) // 60, 60))}"
-            speech = f"{wording.tell(ours, self._now)}, and {usually if earlier else wording.tell(theirs[0], self._now)}"
+            against = usually if earlier else wording.tell(theirs[0], self._now)
+            speech = f"{wording.tell(ours, self._now)}, and {against}"
         else:
             values = self._number(first), statistics.fmean(map(self._number, samples))
             lead = values[0] - values[1]
-            speech = f"{self._describe(first)}, and {self._describe(second, values[1], 'on average before' if earlier else '')}"
+            against = self._describe(second, values[1], "on an average day before" if earlier else "")
+            speech = f"{self._describe(first)}, and {against}"
             if program.reduce == "every":
                 return Finding("yes_no", all(values), f"{_verdict(all(values))} {speech}", evidence)
         return self._outcome(lead, speech, first, second, evidence)
@@ -263,5 +267,5 @@ class Comparer:
         return Finding("text", label, speech, evidence)
 
 
-def _verdict(holds: bool) -> str:  # noqa: FBT001
+def _verdict(holds: bool) -> str:
     return "yes, by my records:" if holds else "not by my records:"

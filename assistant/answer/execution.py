@@ -6,8 +6,10 @@ from datetime import datetime
 from assistant.answer import overview, selection, wording
 from assistant.answer import period as periods
 from assistant.answer.comparing import Comparer
+from assistant.answer.counting import Counting
 from assistant.answer.coverage import Coverage
-from assistant.answer.direct import Direct
+from assistant.answer.measurer import Measurer
+from assistant.answer.naming import Naming
 from assistant.answer.operand import Operand, Query
 from assistant.answer.program import Aspect, Network, Program
 from assistant.answer.reply import REFUSALS, Finding, Refusal
@@ -65,9 +67,9 @@ class Executor:
             if operand.period.start == 0 and program.pick != "first" and program.measure != "count"
             else operand.period.words
         )
-        if program.relation != "none":
-            return self._related(query, operand)
-        direct = Direct(self._selector, self._network, program, scope)
+        if program.relation != "none" and query.second:
+            return self._related(query, operand, query.second)
+        measurer = self._measurer(program, scope)
         latest_only = not compared and (
             program.pick == "last" or (program.measure, program.pick) == ("time", "all")
         )
@@ -75,14 +77,17 @@ class Executor:
             operand, latest_only=latest_only, edges=program.measure in {"time", "since"}
         )
         return (
-            Comparer(query, self._selector, coverage, direct).answer(chosen)
+            Comparer(query, self._selector, coverage, measurer).answer(chosen)
             if compared
-            else direct.measure(chosen)
+            else measurer.measure(chosen)
         )
 
-    def _related(self, query: Query, operand: Operand) -> Finding:
-        assert query.second is not None
-        program, relation, second = query.program, query.program.relation, query.second
+    def _measurer(self, program: Program, scope: str) -> Measurer:
+        kind = Naming if program.measure in Naming.MEASURES else Counting
+        return kind(self._selector, self._network, program, scope)
+
+    def _related(self, query: Query, operand: Operand, second: Operand) -> Finding:
+        program, relation = query.program, query.program.relation
         ordered = relation in {"before", "after"}
         neighbour = ordered and program.pick != "all"
         other = self._selector.select(second, latest_only=ordered, edges=ordered)
@@ -93,7 +98,7 @@ class Executor:
         anchors = (other.starting or other.happening) if ordered else other.touching
         if not anchors and relation != "without":
             words = "" if other.operand.period.start == 0 else other.operand.period.words
-            return Direct(self._selector, self._network, program, words).nothing(other)
+            return self._measurer(program, words).nothing(other)
         chosen: Selection
         if ordered:
             anchor = anchors[-1]
@@ -111,7 +116,7 @@ class Executor:
             chosen = relate(self._selector.select(operand), other)
             joint = "while" if relation == "while" else "with no record that"
             scope = f"{operand.period.words} {joint} {second.happening}"
-        finding = Direct(self._selector, self._network, program, scope).measure(chosen)
+        finding = self._measurer(program, scope).measure(chosen)
         return replace(finding, spells=[*finding.spells, *anchors])
 
     def _qualified(self, query: Query, coverage: Coverage, finding: Finding) -> Finding:
@@ -137,7 +142,8 @@ class Executor:
                 # Only an outage after the latest event could hide a later one.
                 until = period.end if period.is_moment else self._timeline.now
                 period = replace(period, spans=((min(finding.focus.start, until), until),))
-            caveats |= dict.fromkeys(covered.caveats(period))
+            if query.program.reduce != "usual":  # an average says how many days it rests on
+                caveats |= dict.fromkeys(covered.caveats(period))
         return (
             replace(finding, speech="; but ".join([finding.speech, " and ".join(caveats)]))
             if caveats

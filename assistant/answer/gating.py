@@ -52,7 +52,7 @@ class Gates:
 
 
 def most_direct(matches: Matches, *, as_place: bool = False) -> dict[Meaning, Aspect]:
-    """Keep one way of logging each happening, or a toilet visit, its flush and its room would count thrice."""
+    """Keep one way of logging each happening, or a toilet visit and its room would count twice."""
     order: Sequence[Shape | None] = (
         (None, Shape.ACTIVITY, Shape.THING) if as_place else (Shape.ACTIVITY, None, Shape.THING)
     )

@@ -14,6 +14,12 @@ from assistant.answer.timeline import Spell
 from assistant.log.sentence import OPPOSITE, Shape
 
 Matches = Mapping[Meaning, Aspect]
+_STATES = {
+    "left the house": "was out",
+    "came home": "was at home",
+    "was opened": "was open",
+    "was turned o": "was o",
+}
 
 
 @dataclass(frozen=True)
@@ -46,7 +52,7 @@ class Operand:
     def who(self) -> str:
         """The people, in words."""
         known = self.people or {name for meaning in self.matches for name in meaning.logged.people[:1]}
-        return wording.listing(sorted(known), "or") if self.people or len(known) == 1 else "anyone"
+        return wording.listing(sorted(known), "or") if self.people or len(known) == 1 else "someone"
 
     @property
     def label(self) -> str:
@@ -66,14 +72,29 @@ class Operand:
         aspects = set(matches.values())
         if self.is_sleep and aspects != {Aspect.DURING} and all(meaning.logged.people for meaning in matches):
             return f"{self.who} {'woke up' if Aspect.END in aspects else 'went to sleep'}"
-        words = wording.happening(matches, self.who)
+        words = wording.happening([m for m in matches if not m.derived] or matches, self.who)
         words += f" with {wording.listing(sorted(self.company))}" if self.company else ""
         words += f" {self.where}" if self.where else ""
         if aspects != {Aspect.END}:
             return words
         sentence = next(iter(matches)).logged
         ended = "stopped" if sentence.shape in {Shape.ACTIVITY, Shape.THING} else "left"
-        return f"{words} and then {OPPOSITE.get(sentence.verb or '', 'came back' if sentence.shape is Shape.LEFT else ended)}"
+        ended = "came back" if sentence.shape is Shape.LEFT else ended
+        return f"{words} and then {OPPOSITE.get(sentence.verb or '', ended)}"
+
+    @property
+    def lasting(self) -> str:
+        """A clause for the state that it brings about: "Tom was out"."""
+        if (
+            self.is_sleep
+            and Aspect.END in self.matches.values()
+            and all(m.logged.people for m in self.matches)
+        ):
+            return f"{self.who} was awake"
+        words = replace(self, is_sleep=False).happening
+        for step, state in _STATES.items():
+            words = words.replace(step, state)
+        return words
 
 
 @dataclass(frozen=True)

@@ -6,10 +6,10 @@ from dataclasses import replace
 from assistant.answer import measures, wording
 from assistant.answer import period as periods
 from assistant.answer.coverage import Coverage, outages
-from assistant.answer.operand import Query
+from assistant.answer.operand import Operand, Query
 from assistant.answer.reply import Finding, Refusal, not_understood
 from assistant.answer.selection import Selection, Selector
-from assistant.answer.timeline import HOUR
+from assistant.answer.timeline import HOUR, Spell
 from assistant.log.sentence import ENDED_BY, Shape
 
 _LONGEST_SILENCE = 16 * HOUR
@@ -75,8 +75,7 @@ def summary(query: Query, selector: Selector, coverage: Coverage) -> Finding:
     everything = selector.select(replace(operand, matches=deeds, period=reach))
     facts, unusual = [], []
     for name, selection in measures.by_name(
-        everything,
-        lambda s: [wording.happening([s.meaning], s.meaning.people[0] if s.meaning.people else "someone")],
+        everything, lambda s: [wording.happening([s.meaning], _doer(s, operand))]
     ):
         measure = measures.chosen_measure("amount", [selection])
         if value := measures.number(selection.during(period), measure):
@@ -88,9 +87,10 @@ def summary(query: Query, selector: Selector, coverage: Coverage) -> Finding:
     if not facts:
         said = f"I have no record that {operand.who} was active {period.words}"
     else:
-        said = f"{period.words}, {wording.listing(_without_repeats([fact for _, fact in sorted(facts, reverse=True)], operand.who), longest=4)}"
+        biggest_first = _without_repeats([fact for _, fact in sorted(facts, reverse=True)], operand.who)
+        said = f"{period.words}, {wording.listing(biggest_first, longest=4)}"
     if unusual:
-        said += f"; unlike most days, {wording.listing(unusual, longest=3)}"
+        said += f"; unlike most days, {wording.listing(unusual, longest=2)}"
     elif facts:
         said += (
             "; nothing I record stands out"
@@ -125,3 +125,7 @@ def _departure(
 def _without_repeats(clauses: list[str], who: str) -> list[str]:
     repeats = all(clause.startswith(f"{who} ") for clause in clauses)
     return [clauses[0], *(clause.removeprefix(f"{who} ") if repeats else clause for clause in clauses[1:])]
+
+
+def _doer(spell: Spell, operand: Operand) -> str:
+    return operand.who if operand.people else next(iter(spell.meaning.people), "someone")

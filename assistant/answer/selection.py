@@ -11,6 +11,7 @@ from assistant.answer.operand import Operand
 from assistant.answer.period import Period
 from assistant.answer.program import Aspect
 from assistant.answer.timeline import DAY, HOUR, Spell, Timeline, merge
+from assistant.log.sentence import Shape
 
 # Spells of sleep this close together are one night's, and the breaks between them are wakings.
 _SAME_SLEEP = 1.5 * HOUR
@@ -176,11 +177,13 @@ def order(selection: Selection, relation: str, anchor: Spell, *, anywhen: bool) 
 def coincide(selection: Selection, other: Selection) -> Selection:
     """Keep the parts of spells during which the other operand was going on."""
     spans = merge((spell.start, spell.end) for spell in other.touching)
+    own = other.operand.matches
     return selection.keeping(
         replace(spell, start=max(spell.start, start), end=min(spell.end, end))
         for spell in selection.touching
         for start, end in spans
         if _coincides(spell, start, end)
+        and (spell.meaning not in own or spell.meaning.meant.shape is not Shape.ACTIVITY)
     )
 
 

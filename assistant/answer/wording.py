@@ -11,8 +11,21 @@ from assistant.log.sentence import Shape, parse
 
 SMALL_HOURS_END = 4
 _LONGEST_LIST = 6
-_WEEKDAYS = "Monday Tuesday Wednesday Thursday Friday Saturday Sunday".split()
-_MONTHS = "January February March April May June July August September October November December".split()
+_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
+_MONTHS = [
+    "January",
+    "February",
+    "March",
+    "April",
+    "May",
+    "June",
+    "July",
+    "August",
+    "September",
+    "October",
+    "November",
+    "December",
+]
 
 
 def listing(items: Sequence[str], joint: str = "and", longest: int = _LONGEST_LIST) -> str:
@@ -126,3 +139,9 @@ def happening(meanings: Iterable[Meaning], who: str, *, placed: bool = False) ->
 
 def _any_of(items: list[str]) -> str:
     return listing(items if len(items) <= 4 else [*items[:3], "the like"], "or")
+
+
+def told(spells: Sequence[Spell]) -> str:
+    """Open a total with what it owes to a resident's word."""
+    marks = [spell.event.told for spell in spells]
+    return "you told me that " if all(marks) else "counting what you told me, " if any(marks) else ""

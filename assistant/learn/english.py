@@ -12,9 +12,6 @@ DATA = Path(__file__).parent / "data"
 TENSES = ("do", "does", "did", "done", "doing")
 
 _OPTIONS = re.compile(r"\(([^()]*)\)")
-_ONSETS = "b bl br ch d dr f fl g gr h j k kr l m n p pl qu r s sh sk sn st t th tr v w y z".split()
-_VOWELS = "a e i o u a e i o ee oo ai ou".split()
-_CODAS = "b ck d f g l m n nd nk p r rt s sh t x".split()
 
 
 @cache
@@ -55,8 +52,13 @@ def all_options(template: str) -> list[str]:
 
 def invent_word(rng: Random) -> str:
     """Make up a word that can be pronounced."""
-    syllables = [rng.choice(_ONSETS) + rng.choice(_VOWELS) for _ in range(rng.choice((1, 2, 2, 3)))]
-    return "".join(syllables) + (rng.choice(_CODAS) if len(syllables) == 1 or rng.random() < 0.6 else "")
+    sounds = read_data("patterns")["invented"]
+    syllables: list[str] = [
+        rng.choice(sounds["onsets"]) + rng.choice(sounds["vowels"]) for _ in range(rng.choice((1, 2, 2, 3)))
+    ]
+    return "".join(syllables) + (
+        rng.choice(sounds["codas"]) if len(syllables) == 1 or rng.random() < 0.6 else ""
+    )
 
 
 def mistype(word: str, rng: Random) -> str:

@@ -19,6 +19,7 @@ from assistant.learn.templates import Template
 from assistant.log.event import Event
 from assistant.log.store import Store
 
+_OFF_TOPIC_SHARE = 0.03
 _FIRST_DAY = datetime(2026, 1, 1, 7)  # noqa: DTZ001
 
 
@@ -52,10 +53,13 @@ def set_exam(
     oracle = Oracle(lexicon, house)
     truth = Answerer(store, house.home, oracle)
     phraser = Phraser(lexicon, house, rng, synonyms=synonyms)
-    usable = [template for template in templates if template.program.follows == "no"]
+    off_topic = [t for t in templates if t.program.measure == "decline"]
+    on_topic = [t for t in templates if t.program.measure != "decline" and t.program.follows == "no"]
     cases: list[tuple[Question, Answer]] = []
     while len(cases) < questions:
-        question = make_question(rng.choice(usable), phraser)
+        question = make_question(
+            rng.choice(off_topic if off_topic and rng.random() < _OFF_TOPIC_SHARE else on_topic), phraser
+        )
         phrases = [] if question.template.program.measure == "decline" else meanings(question)
         if phrases is None:
             continue

@@ -14,8 +14,6 @@ from assistant.learn.english import invent_word, read_data
 
 _DETERMINERS = {"the", "a", "an", "some", "any", "{their}", "her", "his", "my", "their"}
 _HELD_OUT_ONE_IN = 6
-_VERBS = "wash clean paint polish fix mend sort fold pack water feed brush check count tune carve oil stack".split()
-_VERBS += "eat drink play watch read cook bake practise build sweep empty fill weigh sharpen".split()
 
 
 class Sense(NamedTuple):
@@ -104,7 +102,12 @@ class Lexicon:
         """Make up look-alike concepts, so that the network has to compare words rather than recall them."""
         word, other = invent_word(rng), invent_word(rng)
         if kind == "activity":
-            verbs = [rng.choice(_VERBS) if rng.random() < 0.6 else invent_word(rng) for _ in range(2)]
+            verbs = [
+                rng.choice(read_data("patterns")["invented"]["verbs"])
+                if rng.random() < 0.6
+                else invent_word(rng)
+                for _ in range(2)
+            ]
             things = [rng.choice(self._objects) if rng.random() < 0.3 else name for name in (word, other)]
             pairs = [(verbs[0], things[0]), (verbs[0], things[1]), (verbs[1], things[0]), (other, "")]
             made = [self._invent_activity(verb, name, rng) for verb, name in dict.fromkeys(pairs)]

@@ -83,6 +83,8 @@ def end_reading(time: Clock, part: Part | None, dates: tuple[date, ...], context
         return NOON
     if part is None and time.readings == (NOON, 0):
         return NOON
+    if part is None and context.now.hour >= 12 and time.readings[0] > NOON:
+        return time.readings[0]  # "before four" at half past three is not about the night
     return reading(time, part, dates, context) or DAY
 
 
