@@ -120,6 +120,8 @@ class Recorder:
                 self._pending.append(parse_record(text, zone, now=arrival.time, earliest=arrival.earliest))
         except ValueError as error:
             self._warn(message.topic, error)
+        except Exception:  # the broker would send it again after every restart
+            logger.exception("Skipped a message on %s", message.topic)
 
     def _read_sensors(self, topic: str, payload: object, arrival: Arrival) -> None:
         for mapping, signal in self._sensors[topic]:
