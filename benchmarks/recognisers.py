@@ -25,7 +25,7 @@ from rapidfuzz.distance import Levenshtein
 from assistant.voice import whisper_engine
 from assistant.voice.audio import FRAME, RATE, Samples, read_audio, resample, silence
 from assistant.voice.detectors import WakeWordDetector
-from assistant.voice.recognisers import install_recogniser, load_recogniser
+from assistant.voice.recognisers import HomeRecogniser, install_recogniser, load_recogniser
 from assistant.voice.settings import VoiceSettings
 
 QUESTIONS = """\
@@ -140,6 +140,9 @@ def load(engine: str, settings: VoiceSettings, cache: Path) -> Callable[[Samples
         prompt = ", ".join(VOCABULARY) + "." + whisper_engine.PROMPT_QUESTIONS
         options = {"beam_size": 1, "temperature": 0, "without_timestamps": True, "initial_prompt": prompt}
         return lambda sound: " ".join(part.text for part in model.transcribe(sound, **options)[0])
+    if engine.startswith("whisper"):  # Built here so that its prompt is the same as faster-whisper's.
+        whisper = whisper_engine.WhisperEngine(whisper_engine.folder(settings, cache), VOCABULARY)
+        return HomeRecogniser(whisper, VOCABULARY).transcribe
     return load_recogniser(settings, cache, VOCABULARY).transcribe
 
 

@@ -18,7 +18,9 @@ STALL_SECONDS = 3.0
 """PortAudio does not report an unplugged device; it just falls silent."""
 ECHO_SECONDS = 0.25
 """How long the room and the microphone's buffers still hold a reply after it was played."""
-BACKLOG_BLOCKS = 300
+BLOCK_SECONDS = 0.064
+"""Smaller blocks wake the processor more often, which is most of the cost of idle listening."""
+BACKLOG_BLOCKS = 150
 
 # Rescanning closes every stream in the process, so only one user may hold PortAudio at a time.
 _portaudio = threading.Lock()
@@ -79,7 +81,7 @@ class Microphone:
         self._blocks: queue.Queue[Samples] = queue.Queue(BACKLOG_BLOCKS)
         self._pending = np.zeros(0, np.float32)
         self._resampler = soxr.ResampleStream(options["samplerate"], RATE, 1)
-        blocksize = round(options["samplerate"] * FRAME / RATE)
+        blocksize = round(options["samplerate"] * BLOCK_SECONDS)
         self._stream = sounddevice.InputStream(callback=self._take, blocksize=blocksize, **options)
         self._stream.start()
 
@@ -119,7 +121,7 @@ class Speaker:
         self._lock = threading.Lock()
         self._pending = np.zeros(0, np.float32)
         self._stream = sounddevice.OutputStream(
-            callback=self._give, blocksize=round(self._rate * FRAME / RATE), **options
+            callback=self._give, blocksize=round(self._rate * BLOCK_SECONDS), **options
         )
         self._stream.start()
 

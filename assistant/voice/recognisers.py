@@ -94,9 +94,9 @@ def load_recogniser(settings: VoiceSettings, cache: Path, vocabulary: Sequence[s
     elif name == "whisper":
         if settings.vosk_model and settings.recogniser == "auto":
             log.warning("Using Whisper: %s", _no_model(settings))
-        engine = whisper_engine.WhisperEngine(
-            whisper_engine.folder(settings, cache), phrases, settings.threads
-        )
+        # A quick question comes with its wake word, which must be spelt well enough to be dropped.
+        hints = [settings.wake_word.replace("_", " ").title(), *phrases]
+        engine = whisper_engine.WhisperEngine(whisper_engine.folder(settings, cache), hints, settings.threads)
     elif settings.vosk_model and settings.recogniser != "whisper":
         raise VoiceError(_no_model(settings))
     else:

@@ -6,6 +6,7 @@ import zipfile
 from collections.abc import Sequence
 from http.client import HTTPException
 from pathlib import Path
+from typing import Any
 from urllib.request import urlopen
 
 from assistant.voice.audio import RATE, Samples, pcm
@@ -58,6 +59,16 @@ def _download(url: str, path: Path) -> None:
                 raise VoiceError("the download is too large to be a model")
 
 
+def best_guess(guesses: list[dict[str, Any]], phrases: set[str]) -> str:
+    """The text of Vosk's likeliest alternative, after a bonus for each of this home's phrases in it."""
+
+    def score(guess: dict[str, Any]) -> float:
+        mentions = sum(f" {phrase} " in f" {guess['text']} " for phrase in phrases)
+        return float(guess["confidence"]) + NAME_BONUS * mentions
+
+    return str(max(guesses, key=score)["text"]) if guesses else ""
+
+
 class VoskEngine:
     """Open-vocabulary decoding. Given a phrase list, Vosk would force any talk into it."""
 
@@ -91,11 +102,4 @@ class VoskEngine:
         return " ".join(" ".join(parts).replace("[unk]", "").split())
 
     def _best(self, result: str) -> str:
-        scored = [
-            (guess["confidence"] + NAME_BONUS * self._mentions(guess["text"]), guess["text"])
-            for guess in json.loads(result).get("alternatives", [])
-        ]
-        return str(max(scored, key=lambda pair: pair[0], default=(0, ""))[1])
-
-    def _mentions(self, text: str) -> int:
-        return sum(f" {phrase} " in f" {text} " for phrase in self._phrases)
+        return best_guess(json.loads(result).get("alternatives", []), self._phrases)

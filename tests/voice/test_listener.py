@@ -98,7 +98,7 @@ def real():
     return Listener(VoiceSettings(), WakeWordDetector("alexa"), SpeechDetector())
 
 
-@pytest.mark.parametrize("pause", [0.2, 0.5, 1.5])
+@pytest.mark.parametrize("pause", [0.2, 0.3, 0.35, 0.5, 1.5])
 def test_the_first_word_survives_however_soon_it_comes(real, whisper, pause):
     woken, question = feed(real, np.concatenate([spoken_question("Where is Mary?", pause), silence(2)]))
     assert woken is Signal.WOKEN

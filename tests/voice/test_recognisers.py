@@ -87,6 +87,15 @@ def test_names_that_vosk_cannot_say_are_reported(tmp_path, caplog):
     assert "Vosk cannot say oluwaseun;" in caplog.text
 
 
+@pytest.mark.parametrize(("confidence", "chosen"), [(99.5, "did maria eat"), (90, "did my ear eat")])
+def test_a_name_settles_only_a_near_tie_for_vosk(confidence, chosen):
+    guesses = [
+        {"confidence": 100, "text": "did my ear eat"},
+        {"confidence": confidence, "text": "did maria eat"},
+    ]
+    assert vosk_engine.best_guess(guesses, {"maria", "ea"}) == chosen
+
+
 def test_vosk_hears_english_where_its_model_is_present(model_cache):
     settings = VoiceSettings(recogniser="vosk", vosk_model=os.environ.get("HOMERECALL_TEST_VOSK_MODEL", ""))
     if not is_installed(settings, model_cache):
