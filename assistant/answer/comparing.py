@@ -108,9 +108,7 @@ class Comparer:
         if not done:
             speech = f"I have no record that {claim} on any day {period}"
         elif not missed:
-            speech = (
-                speech = f"{claim} on every day that I have {period}, {len(groups)} in all"
-            )
+            speech = f"{claim} on every day that I have {period}, {len(groups)} in all"
         elif program.test == "not" or program.reduce == "every":
             speech = f"{period}, I have no record that {claim} on {wording.listing(missed, 'or')}"
         else:
@@ -134,7 +132,8 @@ class Comparer:
             speech = f"{basis}, {operand.happening} usually at about {wording.clock(hour, minute)}"
             return Finding("clock", f"{hour:02}:{minute:02}", speech, spells)
         mean = statistics.fmean(self._number(day.selection) for day in days)
-        speech = f"{basis}, {self._describe(selection, mean, 'a night' if operand.period.night else 'a day')} on average"
+        each = "a night" if operand.period.night else "a day"
+        speech = f"{basis}, {self._describe(selection, mean, each)} on average"
         return Finding(
             self._measure, round(mean) if self._measure == "duration" else round(mean, 2), speech, spells
         )

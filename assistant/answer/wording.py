@@ -11,8 +11,6 @@ from assistant.log.sentence import Shape, parse
 
 SMALL_HOURS_END = 4
 _LONGEST_LIST = 6
-_WEEKDAYS = ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"]
-_MONTHS = [
     "January",
     "February",
     "March",
@@ -66,7 +64,7 @@ def clock(hour: int, minute: int, *, half: bool = True) -> str:
 
 def day_name(day: date, *, with_date: bool) -> str:
     """Give "Tuesday", or "Tuesday 6 October"."""
-    return _WEEKDAYS[day.weekday()] + (f" {day.day} {_MONTHS[day.month - 1]}" if with_date else "")
+    return f"{day:%A} {day.day} {day:%B}" if with_date else f"{day:%A}"
 
 
 def when(moment: float, now: datetime) -> str:
