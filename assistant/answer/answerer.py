@@ -52,7 +52,9 @@ class Answerer:
         self._names = Names(home, self._catalogue)
         self._conversations: dict[str, tuple[float, Request]] = {}
 
-    def answer(self, question: str, at: datetime, conversation: str | None = None) -> Answer:
+    def answer(
+        self, question: str, at: datetime, conversation: str | None = None, *, clock_is_set: bool = True
+    ) -> Answer:
         """Answer as of a moment. Questions in one conversation may refer to the one before."""
         started = time.perf_counter()
         now = at.astimezone(self._home.zone)
@@ -68,6 +70,8 @@ class Answerer:
         events = dict.fromkeys(e for spell in finding.spells for e in (spell.event, spell.ended_by) if e)
         evidence = tuple(sorted(events, key=lambda event: event.time)[-_MOST_EVIDENCE:])
         speech = " ".join(finding.speech.split()).replace(" ,", ",").replace(" ;", ";")
+        if not clock_is_set and finding.kind != "declined":
+            speech = f"my clock has not been set since I started, so these times may be wrong: {speech}"
         speech = speech[0].upper() + speech[1:] + ("" if speech.endswith("?") else ".")
         milliseconds = 1000 * (time.perf_counter() - started)
         return Answer(question, finding.kind, finding.value, speech, evidence, milliseconds, self._home.zone)

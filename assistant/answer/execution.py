@@ -135,9 +135,10 @@ class Executor:
             is_now = period.is_moment and period.start == self._timeline.now
             if not found and not is_now and not covered.is_heard(period) and finding.kind not in REFUSALS:
                 why = covered.caveats(period) or ["my log does not reach that far"]
-                raise Refusal(
-                    "unwatched", f"I can't tell whether {operand.happening} {period.words}: {why[-1]}"
-                )
+                speech = f"I can't tell whether {operand.happening} {period.words}: {why[-1]}"
+                if last := self._selector.latest(operand):
+                    speech += f"; the last I have is that {wording.tell(last, self._now)}"
+                return Finding("unwatched", None, speech, [last] if last else [])
             if (period.start == 0 or period.is_moment) and finding.focus and query.program.measure != "count":
                 # Only an outage after the latest event could hide a later one.
                 until = period.end if period.is_moment else self._timeline.now

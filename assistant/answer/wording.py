@@ -11,19 +11,6 @@ from assistant.log.sentence import Shape, parse
 
 SMALL_HOURS_END = 4
 _LONGEST_LIST = 6
-    "January",
-    "February",
-    "March",
-    "April",
-    "May",
-    "June",
-    "July",
-    "August",
-    "September",
-    "October",
-    "November",
-    "December",
-]
 
 
 def listing(items: Sequence[str], joint: str = "and", longest: int = _LONGEST_LIST) -> str:
