@@ -132,6 +132,11 @@ class Comparer:
             speech = f"{basis}, {operand.happening} usually at about {wording.clock(hour, minute)}"
             return Finding("clock", f"{hour:02}:{minute:02}", speech, spells)
         mean = statistics.fmean(self._number(day.selection) for day in days)
+        if self._measure == "any":
+            speech = (
+                f"{operand.happening} on {round(mean * len(days))} of {wording.counted(len(days), 'day')}"
+            )
+            return Finding("yes_no", mean > 0.5, f"{_verdict(mean > 0.5)} {speech}{words}", spells)
         each = "a night" if operand.period.night else "a day"
         speech = f"{basis}, {self._describe(selection, mean, each)} on average"
         return Finding(

@@ -39,9 +39,12 @@ class _Layer(nn.Module):
         self.norm = _norm(weights, f"{prefix}output.LayerNorm")
 
     def forward(self, states: Tensor, present: Tensor) -> Tensor:
-        heads = self.query_key_value(states).unflatten(-1, [3, 12, 32]).permute(2, 0, 3, 1, 4)
+        """Take only the real pieces, in one row; `present` says where they stand in their texts."""
+        mixing = self.query_key_value(states)
+        padded = mixing.new_zeros([present.shape[0], present.shape[1], mixing.shape[1]])
+        heads = padded.index_put_([present], mixing).unflatten(-1, [3, 12, 32]).permute(2, 0, 3, 1, 4)
         mixed = functional.scaled_dot_product_attention(heads[0], heads[1], heads[2], present[:, None, None])
-        states = self.merged_norm(states + self.merge(mixed.transpose(1, 2).flatten(2)))
+        states = self.merged_norm(states + self.merge(mixed.transpose(1, 2)[present].flatten(1)))
         output: Tensor = self.norm(states + self.narrow(functional.gelu(self.widen(states))))
         return output
 
@@ -61,14 +64,18 @@ class MiniLM(nn.Module):
 
     def forward(self, ids: Tensor) -> Tensor:
         """Encode [texts, pieces] ids, in which 0 pads."""
-        own = self.pieces[ids].float()
-        states = self.norm(own + self.positions[: ids.shape[1]])
+        present = ids != 0
+        own = self.pieces[ids[present]].float()
+        states = self.norm(own + self.positions[present.nonzero()[:, 1]])
         middle = states
         for index, layer in enumerate(self.layers):
-            states = layer(states, ids != 0)
+            states = layer(states, present)
             if index == 2:
                 middle = states
-        return torch.cat([own, middle, states], dim=-1)
+        vectors = torch.cat([own, middle, states], dim=-1)
+        return vectors.new_zeros([ids.shape[0], ids.shape[1], vectors.shape[1]]).index_put_(
+            [present], vectors
+        )
 
 
 def _norm(weights: dict[str, Tensor], name: str) -> nn.LayerNorm:

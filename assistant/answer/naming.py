@@ -163,6 +163,8 @@ class Naming(Measurer):
 
     def _name(self, spell: Spell) -> str:
         action = spell.meaning.meant.action
+        if spell.meaning.meant.shape is Shape.THING:
+            return spell.meaning.meant.thing or action
         copied = (
             self._network.copy_object(spell.meaning.meant.topic) if self._program.measure == "object" else ""
         )

@@ -29,9 +29,10 @@ class Context(nn.Module):
 
     def forward(self, words: Tensor, flags: Tensor) -> Tensor:
         """Give [texts, words, width]."""
-        inputs = self.project(self.dropout(words[..., : self.used] * self.scale))
-        inputs = inputs + flags[..., None] * self.flag
-        lengths = present(words).sum(1).cpu()
+        real = present(words)
+        projected = self.project(self.dropout(words[real][:, : self.used] * self.scale))
+        inputs = (flags[..., None] * self.flag).index_put([real], projected, accumulate=True)
+        lengths = real.sum(1).cpu()
         packed = pack_padded_sequence(self.dropout(inputs), lengths, batch_first=True, enforce_sorted=False)
         states = pad_packed_sequence(self.gru(packed)[0], batch_first=True, total_length=words.shape[1])[0]
         output: Tensor = self.norm(states + 0.3 * inputs)

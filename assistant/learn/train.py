@@ -1,7 +1,7 @@
 """Training the DMN-PG on the simulator, and exporting it."""
 
+import hashlib
 import json
-import math
 import os
 from collections.abc import Callable
 from concurrent.futures import ProcessPoolExecutor
@@ -22,12 +22,15 @@ from assistant.answer.encoder import WEIGHTS, fetch
 from assistant.answer.minilm import MiniLM
 from assistant.answer.reader import MODEL_NAME, PROGRAMS
 from assistant.answer.scripting import inference, quantize, save_scripted
+from assistant.learn.english import DATA
 from assistant.learn.lessons import IGNORED, GatingLesson, ReadingLesson, gating_lesson, reading_lesson
 from assistant.learn.network import DmnPg
 from assistant.learn.templates import programs
 
 Embed = Callable[[Pieces], Tensor]
-_CHECKPOINT_EVERY = 250
+_CHECKPOINT_EVERY = 100
+_WARM_UP_STEPS = 100
+_COOLING_SHARE = 0.5
 
 
 def _reading_loss(network: DmnPg, embedded: Embed, lesson: ReadingLesson, device: str) -> Tensor:
@@ -67,8 +70,8 @@ class Stage(NamedTuple):
 
 
 STAGES = (
-    Stage("decoders", 6000, 2e-3, reading_lesson, _reading_loss),
-    Stage("memories", 10000, 3e-3, gating_lesson, _gating_loss),
+    Stage("decoders", 5000, 2e-3, reading_lesson, _reading_loss),
+    Stage("memories", 7500, 3e-3, gating_lesson, _gating_loss),
 )
 
 
@@ -80,6 +83,11 @@ class _Lessons(Dataset[Any]):
         return self.stage.lesson(self.splitter, Random(f"{self.seed} {self.stage.part} {step}"))
 
 
+def _data_digest() -> str:
+    files = sorted(file for file in DATA.rglob("*") if file.is_file())
+    return hashlib.sha256(b"".join(file.read_bytes() for file in files)).hexdigest()
+
+
 def fit(stage: Stage, embedder: Embedder, checkpoints: Path, seed: int, device: str) -> None:
     """Train one stage, going on from its checkpoint if there is one."""
     checkpoints.mkdir(parents=True, exist_ok=True)
@@ -88,11 +96,11 @@ def fit(stage: Stage, embedder: Embedder, checkpoints: Path, seed: int, device: 
     network = DmnPg(programs()).to(device)
     part: nn.Module = getattr(network, stage.part)
     optimizer = torch.optim.AdamW(part.parameters(), stage.rate, (0.9, 0.98), weight_decay=0.05, fused=True)
-    plan, done = {"seed": seed, "steps": stage.steps}, 0
+    plan, done = {"seed": seed, "steps": stage.steps, "data": _data_digest()}, 0
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device)
         if saved["plan"] != plan:
-            raise ValueError(f"{checkpoint} is from a run with {saved['plan']}; delete it to start afresh")
+            raise ValueError(f"{checkpoint} is from another seed, length or data; delete it to start afresh")
         part.load_state_dict(saved["weights"])
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["done"]
@@ -116,7 +124,7 @@ def fit(stage: Stage, embedder: Embedder, checkpoints: Path, seed: int, device: 
     )
     for step, lesson in enumerate(progress, start=done + 1):
         torch.manual_seed(seed * 1_000_003 + step)
-        share = min(step / (0.03 * stage.steps), 0.5 + 0.5 * math.cos(math.pi * (step - 1) / stage.steps))
+        share = min(step / _WARM_UP_STEPS, 1, (stage.steps + 1 - step) / (_COOLING_SHARE * stage.steps))
         optimizer.param_groups[0]["lr"] = stage.rate * share
         loss = stage.loss(network, embedded, lesson, device)
         optimizer.zero_grad()
