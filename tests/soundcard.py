@@ -54,13 +54,22 @@ def _spectrogram(samples):
     return np.sqrt(bands)
 
 
+def _without_gaps(samples):
+    """Drops digital silence, which a busy machine can insert in the middle of a word."""
+    return (
+        samples[np.convolve(np.abs(samples) > 0.002, np.ones(33), "same") > 0]
+        if len(samples) > 33
+        else samples
+    )
+
+
 def similarity(recorded, expected):
     """How well the worst 0.4 s of `expected` is matched, in order, in `recorded`; from 0 to 1.
 
-    Piece by piece, so that one wrong word shows, and a dropout on a busy machine shifts only what follows.
+    Piece by piece, so that one wrong word shows, which would vanish in a whole sentence's average.
     """
-    heard = _spectrogram(np.concatenate([recorded, silence(1)]))
-    wanted = _spectrogram(trimmed(expected))
+    heard = _spectrogram(np.concatenate([_without_gaps(recorded), silence(1)]))
+    wanted = _spectrogram(_without_gaps(trimmed(expected)))
     size = min(40, len(wanted))
     windows = np.lib.stride_tricks.sliding_window_view(heard, size, axis=0).reshape(-1, 40 * size)
     windows = windows / (np.linalg.norm(windows, axis=1, keepdims=True) + 1e-9)

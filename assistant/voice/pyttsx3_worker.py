@@ -2,27 +2,25 @@
 
 import os
 import sys
-import threading
 
 import pyttsx3
 
 
 def main(path: str, rate: str, voice: str) -> None:
     """Write one utterance and leave."""
-    finished = threading.Event()
     failures: list[Exception] = []
     engine = pyttsx3.init()
     # pyttsx3 reports failure only to this callback.
     engine.connect("error", lambda exception, **_: failures.append(exception))
-    engine.connect("finished-utterance", lambda **_: finished.set())
     engine.setProperty("voice", voice)
     engine.setProperty("rate", int(rate))
     engine.save_to_file(sys.stdin.buffer.read().decode(), path)
-    engine.runAndWait()
+    # Not runAndWait, which cancels what espeak has queued and so now and then loses the rate.
+    # This loop ends by itself when the file is written.
+    engine.startLoop()
     if failures:
         print(failures[0], file=sys.stderr, flush=True)
         os._exit(1)
-    finished.wait(60)  # runAndWait can return before the file is written.
     os._exit(0)  # espeak's own thread can crash an orderly exit.
 
 

@@ -14,7 +14,7 @@ from assistant.voice.settings import VoiceSettings
 TIMEOUT_SECONDS = 15.0
 MAX_REPLY_SECONDS = 300
 LEAD_SECONDS = 0.25  # HDMI and Bluetooth speakers swallow the start of a sound while they wake.
-ATTEMPTS = 2  # pyttsx3 now and then writes a broken file.
+ATTEMPTS = 2  # pyttsx3 is known to fail now and then.
 WORKER = Path(__file__).with_name("pyttsx3_worker.py")
 
 
