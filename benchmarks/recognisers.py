@@ -14,7 +14,7 @@ import os
 import re
 import tempfile
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -89,19 +89,21 @@ ENGINES = [
 ]
 
 
-def record(folder: Path, noise_file: Path) -> None:
-    """Speak each question clean, and again with 0.4 s of reverberation and noise 10 dB down."""
+def spoken(
+    texts: Sequence[str], voices: Sequence[str], noise_file: Path
+) -> Iterator[tuple[int, Samples, Samples]]:
+    """Speak each text clean, and again with 0.4 s of reverberation and noise 10 dB down."""
     from piper import PiperVoice
 
     noise, random = read_audio(noise_file, 3600), np.random.default_rng(0)
     seconds = np.arange(round(0.4 * RATE)) / RATE
-    for first, name in enumerate(VOICES):
+    for first, name in enumerate(voices):
         model, config = (
             hf_hub_download("rhasspy/piper-voices", name + end) for end in (".onnx", ".onnx.json")
         )
         voice = PiperVoice.load(model, config)
-        for index in range(first, len(QUESTIONS), len(VOICES)):
-            speech = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(QUESTIONS[index])])
+        for index in range(first, len(texts), len(voices)):
+            speech = np.concatenate([chunk.audio_float_array for chunk in voice.synthesize(texts[index])])
             speech = resample(speech / 2, voice.config.sample_rate, RATE)
             clean = np.concatenate([silence(0.3), speech, silence(0.5)])
             room = random.standard_normal(len(seconds)) * 10 ** (-3 * seconds / 0.4)
@@ -110,8 +112,14 @@ def record(folder: Path, noise_file: Path) -> None:
             noisy = np.convolve(clean, room)[: len(clean)]
             part = noise[random.integers(len(noise) - len(clean)) :][: len(clean)]
             noisy += part * noisy.std() / part.std() * 10 ** (-10 / 20)
-            soundfile.write(folder / f"clean-{index}.wav", clean, RATE)
-            soundfile.write(folder / f"noisy-{index}.wav", noisy / 2 / np.abs(noisy).max(), RATE)
+            yield index, clean, (noisy / 2 / np.abs(noisy).max()).astype(np.float32)
+
+
+def record(folder: Path, noise_file: Path) -> None:
+    """Write each question clean and noisy."""
+    for index, clean, noisy in spoken(QUESTIONS, VOICES, noise_file):
+        soundfile.write(folder / f"clean-{index}.wav", clean, RATE)
+        soundfile.write(folder / f"noisy-{index}.wav", noisy, RATE)
 
 
 def settings_for(engine: str) -> VoiceSettings:

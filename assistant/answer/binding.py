@@ -35,7 +35,7 @@ class Binder:
     def bind(self) -> Query:
         """Resolve every slot."""
         slots, program = self._slots, self._program
-        _check_shape(self._request)
+        check_shape(self._request)
         people, others = self._people()
         period = self._period(Tag.WHEN, self._default_period())
         if period.habitual and program.reduce == "none" and program.measure in {"time", "count", "duration"}:
@@ -225,7 +225,7 @@ def _unwatched(phrases: tuple[str, ...]) -> Refusal:
     return Refusal("unwatched", f'nothing in this home records "{" or ".join(phrases)}"')
 
 
-def _check_shape(request: Request) -> None:
+def check_shape(request: Request) -> None:
     """Decline a program whose operands are missing, or that would leave copied words unused."""
     program = request.program
     has_second = bool(request.slots.keys() & SECOND_SIDE) or (

@@ -25,7 +25,7 @@ def left_on(query: Query, selector: Selector) -> Finding:
     things = {
         m: a for m, a in operand.matches.items() if m.meant.thing and m.meant.verb not in ENDED_BY.values()
     }
-    selection = selector.select(replace(operand, matches=things, period=periods.moment(now)))
+    selection = selector.select(replace(operand, matches=things, is_open=False, period=periods.moment(now)))
     watched = [spell for spell in selection.around if spell.lasts]
     if not watched:
         raise Refusal("unwatched", "nothing in this home records whether that is on or open")

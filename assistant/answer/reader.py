@@ -33,7 +33,7 @@ class Reader:
     """The DMN-PG on the frozen encoder. Each distinct sentence is encoded once."""
 
     def __init__(self, embedder: Embedder, network: Any, programs: Sequence[Program]) -> None:
-        self._embed, self._network, self._programs = embedder, network, programs
+        self._embed, self.network, self.programs = embedder, network, programs
         self._topic = lru_cache(maxsize=8192)(self._encode_topic)
         self._story = lru_cache(maxsize=2)(self._encode_story)
         self._gates = lru_cache(maxsize=256)(self._gate)
@@ -49,13 +49,13 @@ class Reader:
         """Give a question's likely readings over all voters, the likeliest first."""
         with inference():
             flags = torch.tensor([[False, *named]], dtype=torch.float32)
-            programs, tags = self._network.read(self._embed(words)[None], flags)
+            programs, tags = self.network.read(self._embed(words)[None], flags)
         shares: dict[Reading, float] = defaultdict(float)
         for program_logits, tag_logits in zip(programs[:, 0], tags[:, 0], strict=True):
             odds, numbers = program_logits.softmax(0).topk(4)
             for tagging, chance in _taggings(tag_logits):
                 for number, odd in zip(numbers.tolist(), odds.tolist(), strict=True):
-                    reading = Reading(self._programs[number], tuple(words), tagging)
+                    reading = Reading(self.programs[number], tuple(words), tagging)
                     shares[reading] += odd * chance / len(programs)
         ranked = sorted(shares.items(), key=lambda item: -item[1])
         return ranked[:1] + [item for item in ranked[1:] if item[1] > _NEGLIGIBLE]
@@ -67,12 +67,12 @@ class Reader:
     def copy_object(self, topic: str) -> str:
         """Give the words of a topic that the pointer copies."""
         with inference():
-            chosen = self._network.copy(self._topic(topic)[1].transpose(0, 1)[:, None]).mean(0)[0] > 0
+            chosen = self.network.copy(self._topic(topic)[1].transpose(0, 1)[:, None]).mean(0)[0] > 0
         return " ".join(word for word, copied in zip(split_words(topic), chosen, strict=False) if copied)
 
     def _gate(self, phrase: str, topics: tuple[str, ...]) -> list[Gate]:
         with inference():
-            logits = self._network.gate(self._embed(split_words(phrase))[None], *self._story(topics))[:, 0]
+            logits = self.network.gate(self._embed(split_words(phrase))[None], *self._story(topics))[:, 0]
         weights = logits[..., 1].sigmoid().mean(0).tolist()
         aspects = logits[..., 2:].softmax(-1).mean(0).argmax(-1).tolist()
         return [Gate(weight, Aspect(aspect)) for weight, aspect in zip(weights, aspects, strict=True)]
@@ -80,7 +80,7 @@ class Reader:
     def _encode_topic(self, topic: str) -> tuple[Tensor, Tensor]:
         with inference():
             words = self._embed(split_words(topic)[:_TOPIC_WORDS] or ["nothing"])
-            return words, self._network.encode(words[None], is_topic=True)[:, 0].transpose(0, 1)
+            return words, self.network.encode(words[None], is_topic=True)[:, 0].transpose(0, 1)
 
     def _encode_story(self, topics: tuple[str, ...]) -> tuple[Tensor, Tensor]:
         words, states = zip(*map(self._topic, topics), strict=True)

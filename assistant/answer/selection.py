@@ -94,6 +94,8 @@ class Selector:
         if latest_only and start == 0:
             start = self.timeline.latest_start(operand.matches) or self.timeline.now
         spells = self.timeline.spells(operand.matches, start, operand.period.end)
+        if operand.is_open:  # the cupboard stays shut, but no one is busy shutting it
+            spells = [_instant(s) if s.meaning.meant.thing and s.event.end is None else s for s in spells]
         ends = [spell for spell in spells if operand.matches[spell.meaning] is Aspect.END]
         rest = [
             spell
@@ -133,6 +135,10 @@ class Selector:
         ]
         spans = merge([*period.spans, *((spell.start, spell.end) for spell in wakings)])
         return Selection(operand.during(replace(period, spans=tuple(spans))), wakings)
+
+
+def _instant(spell: Spell) -> Spell:
+    return spell if spell.event.ongoing else replace(spell, end=spell.start, under_way=False, ended_by=None)
 
 
 def _by_doer(spells: Iterable[Spell]) -> list[list[Spell]]:

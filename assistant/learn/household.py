@@ -131,8 +131,9 @@ def _choose(lexicon: Lexicon, kind: str, rng: Random) -> list[Concept]:
     common = [concept for concept in pool if concept.entry.get("common")]
     most_common, most_rare = {"activity": (28, 12), "place": (0, 5), "thing": (4, 3), "item": (0, 1)}[kind]
     chosen = rng.sample(common, min(len(common), rng.randint(most_common // 4, most_common)))
+    chosen += [concept for concept in pool if concept.entry.get("vital") and rng.random() < 0.5]
     chosen += rng.sample(pool, min(len(pool), rng.randint(most_rare // 3, most_rare)))
-    alike = [key for concept in chosen for key in sorted(concept.near) if rng.random() < 0.1]
+    alike = [key for concept in chosen for key in sorted(concept.near | concept.unsure) if rng.random() < 0.1]
     chosen += [lexicon.concepts[key] for key in alike if lexicon.concepts.get(key) in pool]
     if kind == "thing":  # a sensor that logs opening also logs closing
         pairs = {
@@ -174,9 +175,9 @@ def _add_things(house: Household, deeds: list[Concept], rng: Random) -> None:
 
 
 def _room_for(concept: Concept, house: Household, rng: Random) -> str | None:
-    wanted = [room for room in concept.entry.get("rooms", ()) if room != "out"]
+    wanted = concept.entry.get("rooms", ())
     fitting = [name for name, room in house.rooms.items() if room.key.removeprefix("at:") in wanted]
-    if not wanted and rng.random() < 0.7:
+    if "out" in wanted or (not wanted and rng.random() < 0.7):
         return None
     return rng.choice(fitting if fitting and rng.random() < 0.9 else list(house.rooms))
 

@@ -24,7 +24,8 @@ IGNORED = -100
 QUESTIONS_A_STEP = 96
 PHRASES_A_STEP = 64
 _QUESTIONS_A_HOUSE = 16
-_MOST_TOPICS = 56
+_MOST_TOPICS = 48
+_ARGUABLE = 0.5
 _DECLINED_SHARE = 0.14
 _SMALL = {"the", "a", "an", "her", "his", "my", "some", "of"}
 
@@ -106,9 +107,10 @@ def gating_lesson(splitter: Splitter, rng: Random) -> GatingLesson:
         truth = [true_gate(phrase, logged) for logged in habits]
         gates.append([float(aspect is not None) for aspect in truth])
         aspects.append([IGNORED if aspect is None else aspect for aspect in truth])
-        for index, logged in enumerate(habits):
-            if truth[index] is None and is_arguable(phrase, logged):
-                gates[-1][index] = IGNORED
+        # A near thing is worth asking back about, unless the house logs the very thing as well.
+        for index, logged in enumerate(habits if not any(gates[-1]) else ()):
+            if is_arguable(phrase, logged):
+                gates[-1][index] = _ARGUABLE
     words = [split_words(topic) for topic in kept]
     objects = [split_words(topics[topic][0].object_words(resident)) for topic in kept]
     copied = pad_sequence(list(map(_marks, words, objects)), batch_first=True, padding_value=IGNORED)

@@ -35,9 +35,10 @@ class Phraser:
         """Pick something that this house logs, something broader, or by the chance given something else."""
         kind = kind or self.rng.choices(list(_WEIGHTS), list(_WEIGHTS.values()))[0]
         anywhere = self.lexicon.by_kind[kind]
-        concept = self.rng.choice([c for c in self._present if c.kind == kind] or anywhere)
+        options = [concept for concept in self._present if concept.kind == kind] or anywhere
+        concept = self.rng.choices(options, [_prominence(option) for option in options])[0]
         if self.rng.random() < absent:
-            keys = concept.near if self.rng.random() < 0.6 else set()
+            keys = concept.near | concept.unsure if self.rng.random() < 0.6 else set()
         elif self._synonyms and self.rng.random() < 0.25:
             keys = concept.implies | concept.reverses
         else:
@@ -51,15 +52,15 @@ class Phraser:
         during = [wording for wording in verbs if wording.aspect is Aspect.DURING] or verbs
         nouns = (concept.plurals if slot == "nouns" else []) or concept.nouns
         if slot in TENSES:
-            wording = self.rng.choice(during if lasting else verbs)
+            wording = self._of_any_aspect(during if lasting else verbs)
             return self._phrase(concept, wording, inflect(wording.text, slot))
         if slot in _TAKE:
             return self._bare_verb(concept, _TAKE[slot])
         if slot == "state" and concept.states and (concept.kind != "activity" or self._often(0.55)):
-            return self._phrase(concept, self._favouring_first(concept.states))
+            return self._phrase(concept, self._of_any_aspect(concept.states))
         if slot in {"noun", "nouns"} and nouns and self._often(0.95):
             return self._phrase(concept, Wording(self._favouring_first(nouns)))
-        wording = self.rng.choice(during)
+        wording = self._favouring_first(during)
         return self._phrase(concept, wording, inflect(wording.text, "doing").removeprefix("being "))
 
     def name(self, concept: Concept) -> Phrase:
@@ -112,5 +113,18 @@ class Phraser:
         """Decide whether to use other words than the log's own."""
         return self._synonyms and self.rng.random() < chance
 
+    def _of_any_aspect(self, wordings: list[Wording]) -> Wording:
+        aspect = self.rng.choice(wordings).aspect
+        if self.rng.random() < 0.4:  # "wake up" is one wording among many, but is asked all the time
+            aspect = self.rng.choice(sorted({wording.aspect for wording in wordings}))
+        return self._favouring_first([wording for wording in wordings if wording.aspect is aspect])
+
     def _favouring_first(self, options: list[_T]) -> _T:
-        return options[0] if self.rng.random() < 0.3 else self.rng.choice(options)
+        """Choose one; the plainest wordings are listed first."""
+        return self.rng.choice(options[:3] if self.rng.random() < 0.3 else options)
+
+
+def _prominence(concept: Concept) -> float:
+    if concept.key == "sleep":
+        return 8
+    return 3 if concept.entry.get("vital") or concept.key in {"out", "home"} else 1

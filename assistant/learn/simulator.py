@@ -100,7 +100,7 @@ class _Simulation:
     def _go_out(self, life: _Life, habit: Habit, seconds: int) -> None:
         self._use_door(life)
         self._log(sentence.acted(life.resident.name, "left the house"), life.free_at + 30)
-        self._log(replace(habit, room=None).text(life.resident), life.free_at + 600, seconds)
+        self._log(habit.text(life.resident), life.free_at + 600, seconds)
         self._finish(life, habit, life.free_at + seconds + 1200)
         self._use_door(life)
         self._log(sentence.acted(life.resident.name, "came home"), life.free_at + 30)

@@ -28,9 +28,13 @@ from assistant.learn.network import DmnPg
 from assistant.learn.templates import programs
 
 Embed = Callable[[Pieces], Tensor]
-_CHECKPOINT_EVERY = 100
+CHECKPOINT_EVERY = 100
 _WARM_UP_STEPS = 100
 _COOLING_SHARE = 0.5
+
+
+class CheckpointError(OSError):
+    """A checkpoint belongs to another run."""
 
 
 def _reading_loss(network: DmnPg, embedded: Embed, lesson: ReadingLesson, device: str) -> Tensor:
@@ -100,7 +104,9 @@ def fit(stage: Stage, embedder: Embedder, checkpoints: Path, seed: int, device: 
     if checkpoint.exists():
         saved = torch.load(checkpoint, map_location=device)
         if saved["plan"] != plan:
-            raise ValueError(f"{checkpoint} is from another seed, length or data; delete it to start afresh")
+            raise CheckpointError(
+                f"{checkpoint} is from another seed, length or data; delete it to start afresh"
+            )
         part.load_state_dict(saved["weights"])
         optimizer.load_state_dict(saved["optimizer"])
         done = saved["done"]
@@ -131,7 +137,7 @@ def fit(stage: Stage, embedder: Embedder, checkpoints: Path, seed: int, device: 
         loss.backward()  # type: ignore[no-untyped-call]
         nn.utils.clip_grad_norm_(part.parameters(), 1.0)
         optimizer.step()
-        if step % _CHECKPOINT_EVERY == 0 or step == stage.steps:
+        if step % CHECKPOINT_EVERY == 0 or step == stage.steps:
             progress.set_postfix(loss=f"{loss.item():.3f}")
             state = {
                 "plan": plan,

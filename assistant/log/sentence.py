@@ -109,7 +109,7 @@ def _presence(text: str, rest: str, people: tuple[str, ...]) -> Sentence | None:
     if move := _MOVED.fullmatch(rest):
         where = f"in the {move['place']}"
         return Sentence(text, Shape.MOVED, f"was {where}", people, move["place"], where)
-    if stay := _STAYED.fullmatch(rest):
+    if (stay := _STAYED.fullmatch(rest)) and " in the " not in stay["place"]:
         return Sentence(text, Shape.STAY, rest, people, stay["place"], stay["where"])
     if rest in _SURROUNDINGS:
         return Sentence(text, Shape.STAY, rest, people)
