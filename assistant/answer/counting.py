@@ -35,6 +35,10 @@ class Counting(Measurer):
             return self.nothing(selection, "yes_no", skipped)
         said = self._tell(spells[-1])
         period = selection.operand.period
+        if all(s.event.earliest is not None and s.event.earliest < period.start <= s.start for s in spells):
+            return Finding(
+                "unwatched", None, f"{said}, so I can't tell if that was {self._scope}", spells, spells[-1]
+            )
         if spells[-1].start < period.start and spells[-1].lasts:
             said += (
                 " and that has not ended"

@@ -31,26 +31,33 @@ class Executor:
         coverage = Coverage(self._timeline, first, self._now)
         if query.program.measure == "health":
             return overview.health(query, self._selector, coverage)
-        if (
-            query.second
-            and query.program.relation == "none"
-            and (first.unnamed or query.second.unnamed)
-            and not first.is_open
-        ):
+        sides = [first, query.second] if query.second and query.program.relation == "none" else []
+        if any(side.unnamed and not side.is_open for side in sides):
             raise Refusal("unwatched", f"I record when {first.happening}, but I can't tell who did it")
         finding = self._find(query, coverage)
-        if first.unnamed and (not first.matches or finding.is_negative or query.program.test == "not"):
+        if first.unnamed and (not first.is_open or not first.matches or finding.is_negative):
             finding = self._unnamed(query, coverage, finding)
+        missed = finding.is_negative or (query.program.test == "not" and finding.kind not in REFUSALS)
+        if missed and finding.focus is None and not first.is_open and query.program.measure != "left_on":
+            finding = self._with_latest(finding, first)
         return self._qualified(query, coverage, finding)
+
+    def _with_latest(self, finding: Finding, operand: Operand) -> Finding:
+        """Add when it did last happen, so that a "no" never invites a second dose."""
+        last = self._selector.latest(operand)
+        if last is None:
+            return finding
+        speech = f"{finding.speech}; the last I have is that {wording.tell(last, self._now)}"
+        return replace(finding, speech=speech, spells=[*finding.spells, last], focus=last)
 
     def _unnamed(self, query: Query, coverage: Coverage, named: Finding) -> Finding:
         first = query.first
         anyone = replace(first, matches=first.unnamed, unnamed={}, people=frozenset())
         found = self._find(replace(query, first=anyone, program=_about_anyone(query.program)), coverage)
         if found.is_negative:
-            return named if first.matches else replace(named, speech=found.speech, spells=found.spells)
+            return named if first.matches else replace(found, kind=named.kind, value=named.value)
         said = found.speech.removeprefix("yes, ").removeprefix("by my records: ")
-        if first.is_open and first.matches:
+        if first.matches and (first.is_open or (named.value and query.program.test == "none")):
             return replace(named, speech=f"{named.speech}; also, {said}, but I can't tell who that was")
         return Finding("unwatched", None, f"{said}, but I can't tell who that was", found.spells, found.focus)
 
@@ -98,7 +105,10 @@ class Executor:
         anchors = (other.starting or other.happening) if ordered else other.touching
         if not anchors and relation != "without":
             words = "" if other.operand.period.start == 0 else other.operand.period.words
-            return self._measurer(program, words).nothing(other)
+            missing = self._measurer(program, words).nothing(other)
+            last = None if operand.is_open else self._selector.latest(operand)
+            also = f", and that {wording.tell(last, self._now)}" if last and missing.focus else ""
+            return replace(missing, speech=missing.speech + also)
         chosen: Selection
         if ordered:
             anchor = anchors[-1]
@@ -136,9 +146,7 @@ class Executor:
             if not found and not is_now and not covered.is_heard(period) and finding.kind not in REFUSALS:
                 why = covered.caveats(period) or ["my log does not reach that far"]
                 speech = f"I can't tell whether {operand.happening} {period.words}: {why[-1]}"
-                if last := self._selector.latest(operand):
-                    speech += f"; the last I have is that {wording.tell(last, self._now)}"
-                return Finding("unwatched", None, speech, [last] if last else [])
+                return self._with_latest(Finding("unwatched", None, speech), operand)
             if (period.start == 0 or period.is_moment) and finding.focus and query.program.measure != "count":
                 # Only an outage after the latest event could hide a later one.
                 until = period.end if period.is_moment else self._timeline.now

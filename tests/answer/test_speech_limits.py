@@ -3,6 +3,7 @@
 import pytest
 
 from assistant.answer.home import Sensor
+from tests.answer.logs import moment
 
 PILL_BOX = "The pill box was opened in the kitchen."
 SENSORS = (
@@ -50,7 +51,12 @@ def test_a_no_is_no_record_and_gives_the_last_dose(home, at):
 
 
 @pytest.mark.parametrize(
-    "question", ["How many times did Mary take her pills?", "When did Mary take her pills today?"]
+    "question",
+    [
+        "How many times did Mary take her pills?",
+        "When did Mary take her pills today?",
+        "Did Mary take her pills at least twice today?",
+    ],
 )
 def test_every_kind_of_nothing_gives_the_last_dose(home, question):
     answer = home.ask(question, NIGHT)
@@ -189,3 +195,10 @@ def test_an_answer_names_the_person_the_activity_and_the_period(household):
     home = household("05 06:00 | Mary ate breakfast.\n07 08:00 | Tom ate breakfast.", speaker="Mary")
     speech = home.ask("Did I have breakfast?", DAY).speech
     assert speech.startswith("I have no record that Mary ate breakfast today")
+
+
+def test_a_dose_that_may_have_been_yesterdays_is_not_a_yes(home):
+    home.log(f"07 07:00 | {PILL_BOX}", earliest=moment("06 23:00").timestamp())
+    answer = home.ask("Did Mary take her pills today?", DAY)
+    assert answer.kind == "unwatched"
+    assert "between 11 pm yesterday and 7 o'clock this morning" in answer.speech
