@@ -34,6 +34,11 @@ class Binder:
         """Resolve every slot."""
         slots, program = self._slots, self._program
         check_shape(self._request)
+        if self._subjects.is_placed_only_by_stays():
+            slots = self._slots = {
+                Tag.WHERE2 if tag is Tag.WHERE else tag: words for tag, words in slots.items()
+            }
+            program = self._program = replace(program, relation="while")
         people, others = self._people()
         period = self._period(Tag.WHEN, self._default_period())
         if period.habitual and program.reduce == "none" and program.measure in {"time", "count", "duration"}:
@@ -131,6 +136,8 @@ def check_shape(request: Request) -> None:
     elif program.group != "none":
         fits = not has_second and has_amount == thresholded
     elif thresholded:
+        fits = has_second != has_amount
+    elif program.reduce == "direction":
         fits = has_second != has_amount
     else:
         fits = has_second == (program.reduce != "none") and not has_amount

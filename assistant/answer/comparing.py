@@ -47,6 +47,10 @@ class Comparer:
         if self._query.second:
             return self._two_sides(selection, self._query.second)
         self._measure = measures.chosen_measure(self._measure, [selection])
+        if self._program.reduce == "direction" and self._query.amount:
+            lead = self._number(selection) - self._query.amount.value
+            way = "more" if lead > 0 else "less" if lead < 0 else "the same"
+            return Finding("text", way, f"{way}: {self._describe(selection)}", selection.touching)
         if self._program.group == "none":
             holds = self._holds(selection)
             return Finding(

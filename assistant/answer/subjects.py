@@ -8,7 +8,7 @@ from assistant.answer.gating import Gates, most_direct
 from assistant.answer.operand import Matches, Operand
 from assistant.answer.people import ANYONE, Names, People
 from assistant.answer.period import Period
-from assistant.answer.program import Aspect, Tag
+from assistant.answer.program import Aspect, Program, Tag
 from assistant.answer.reply import Refusal
 from assistant.answer.request import Request
 from assistant.answer.timeline import HOUR
@@ -28,6 +28,17 @@ class Subjects:
     ) -> None:
         self._request, self._slots, self._program = request, request.slots, request.program
         self._catalogue, self._names, self._gates, self._now = catalogue, names, gates, now
+
+    def is_placed_only_by_stays(self) -> bool:
+        """Tell whether "read at work" must be read as "read while at work", since reading names no place."""
+        program, slots = self._program, self._slots
+        plain = program == Program(program.measure) and program.measure in {"any", "count", "duration"}
+        if not (plain and Tag.WHAT in slots and Tag.WHERE in slots):
+            return False
+        done = self._match(slots[Tag.WHAT], ANYONE, required=False)
+        there = self._match(slots[Tag.WHERE], ANYONE, as_place=True, required=False)
+        stays = bool(there) and all(m.meant.shape is Shape.STAY and not m.derived for m in there)
+        return stays and bool(done) and all(m.is_activity and not m.meant.place for m in done)
 
     def operand(
         self, what: tuple[str, ...], where: tuple[str, ...], people: People, period: Period, *, first: bool

@@ -28,6 +28,10 @@ def fragment(phraser: Phraser) -> Phrase:
     phrase = phraser.word(concept, slot)
     if concept.kind in {"thing", "item"}:
         return phrase
+    if slot in {"doing", "state"} and rng.random() < 0.08:
+        return phrase._replace(
+            text=f"{rng.choice(('', 'the', 'do the'))} {phrase.text} {_one('trailing', rng)}"
+        )
     if slot in TENSES:
         return phrase._replace(text=_of_verb(phrase.text, rng))
     if slot != "state" and rng.random() < 0.45 and not phrase.text.split()[0].endswith("ing"):

@@ -15,6 +15,9 @@ from assistant.learn.templates import PART, Template
 
 _FIRST_PERSON = {"is": "am", "has": "have", "does": "do", "hasn't": "haven't", "doesn't": "don't"}
 _ACTIVITY_SLOT = re.compile(r"\{(do|did|done|doing)\}")
+_AS_A_LABEL = read_data("patterns")["padding"]["labels"]
+# People slip into the present tense for these, and still mean what happened.
+_TENSELESS = {"any", "amount"}
 _ONE_OPERAND = {"did", "count", "how_long", "when", "when_last", "when_first", "who_did", "days", "day_most"}
 _TIMED = _ONE_OPERAND | {
     "what_after",
@@ -87,6 +90,22 @@ class _Filler:
             )
         if form in {"activities", "activity_most"} and chance < 0.15 and "place" not in text:
             text = text.replace("{when}", "in {place} {when}")
+        if (
+            self.program.measure in {"any", "amount"}
+            and self.program.pick != "now"
+            and self.rng.random() < 0.06
+        ):
+            text = re.sub(r"^(did|was|has) \{who\} (?!.*ever)", r"\g<0>ever ", text)
+        if self.program.pick != "now" and self.program.measure in _TENSELESS and self.rng.random() < 0.04:
+            text = text.replace("did {who} ", "does {who} ", 1)
+        if self.rng.random() < 0.03:
+            text = re.sub(
+                r"\{do(2?)\}",
+                lambda slot: pick_options(self.rng.choice(_AS_A_LABEL), self.rng).replace(
+                    "#", f"{{doing{slot[1]}}}"
+                ),
+                text,
+            )
         if self.rng.random() < 0.07 and "when2" not in text:
             text = re.sub(r"(.*) (\{when\}|\{days\}|\{at\})$", r"\2 \1", text)
         return text
@@ -101,6 +120,8 @@ class _Filler:
                 self.question.add(part[0])
         words = self.question.words
         for index, word in enumerate(words):
+            if word == "ever" and self.program.measure in {"any", "amount", "count", "duration"}:
+                self.question.tags[index] = Tag.WHEN
             if word == "i" and self.question.tags[index] is not Tag.NONE:
                 near = [
                     n for n in (index - 1, index + 1) if 0 <= n < len(words) and words[n] in _FIRST_PERSON
