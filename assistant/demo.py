@@ -88,6 +88,7 @@ def _household(home: Home, events: list[Event], cache: Path) -> Iterator[Desk]:
 
 
 def _publish(events: list[Event], zone: ZoneInfo, mqtt: MqttSettings) -> None:
+    logging.getLogger("paho").setLevel(logging.CRITICAL)  # it reports its own goodbye as an error
     lines = (record_line(event, zone) for event in events)
     publish_all([(mqtt.topic("event"), line, 1, False) for line in lines], mqtt.host, mqtt.port)
 
@@ -104,7 +105,7 @@ def _waiting(daemon: Future[None]) -> Iterator[None]:
 
 def _show(answer: Json) -> None:
     print(answer["speech"])
-    for event in answer["evidence"][-EVIDENCE_SHOWN:]:
+    for event in answer["evidence"][:EVIDENCE_SHOWN]:
         print(f"    {datetime.fromisoformat(event['time']):%a %H:%M}  {event['text']}")
     if (more := len(answer["evidence"]) - EVIDENCE_SHOWN) > 0:
         print(f"    and {more} more")
@@ -132,12 +133,14 @@ def _take_questions(desk: Desk, settings: VoiceSettings, cache: Path) -> None:
         )
     else:
         print("Type a question. An empty line ends.")
-    with suppress(EOFError, KeyboardInterrupt):
-        while question := input("> ").strip():
-            _show(desk.ask({"question": question, "conversation": "typed"}))
-    stop.set()
-    if voice.is_alive():
-        voice.join(5)
+    try:
+        with suppress(EOFError, KeyboardInterrupt):
+            while question := input("> ").strip():
+                _show(desk.ask({"question": question, "conversation": "typed"}))
+    finally:
+        stop.set()
+        if voice.is_alive():
+            voice.join(5)
 
 
 def _can_hear(settings: VoiceSettings, cache: Path) -> bool:

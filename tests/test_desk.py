@@ -1,0 +1,54 @@
+"""What the model is handed, whichever way a question comes."""
+
+import json
+from types import SimpleNamespace
+from zoneinfo import ZoneInfo
+
+import pytest
+
+from assistant.answer.home import Home
+from assistant.batch import answer_batch
+from assistant.desk import LocalDesk, answer_message
+from assistant.remote import RemoteDesk, serving
+
+
+def echo(question, at, conversation):
+    if question == "crash":
+        raise RuntimeError(question)
+    return SimpleNamespace(to_json=lambda: {"at": at.isoformat(), "conversation": conversation})
+
+
+@pytest.fixture(params=["local", "remote"])
+def desk(request, store, tmp_path, monkeypatch):
+    monkeypatch.setattr("assistant.desk.load_answerer", lambda *_: SimpleNamespace(answer=echo))
+    local = LocalDesk(store, Home(ZoneInfo("Europe/Amsterdam")))
+    local.load(tmp_path)
+    with serving(local, tmp_path):
+        yield local if request.param == "local" else RemoteDesk(tmp_path)
+
+
+def batch(desk, *requests, at=None):
+    return list(answer_batch(desk, enumerate(map(json.dumps, requests), 1), "batch", str, at))
+
+
+def test_only_questions_that_share_a_conversation_and_a_way_in_follow_one_another(desk):
+    named = {"question": "q", "conversation": 1}
+    alone, first, second = batch(desk, {"question": "q"}, named, named)
+    [later] = batch(desk, named)
+    sent, resent = (answer_message(desk, json.dumps(named).encode()) for _ in range(2))
+    assert alone["conversation"] is None
+    assert (first["conversation"], sent["conversation"]) == (second["conversation"], resent["conversation"])
+    assert len({answer["conversation"] for answer in (alone, first, later, sent)}) == 4
+
+
+def test_times_are_in_the_homes_zone(desk):
+    answers = batch(
+        desk, {"question": "q"}, {"question": "q", "at": "2026-10-05T07:00Z"}, at="2026-10-05 09:00"
+    )
+    assert [answer["at"] for answer in answers] == ["2026-10-05T09:00:00+02:00"] * 2
+
+
+def test_a_fault_in_the_model_declines_that_question_alone(desk):
+    failed, after = batch(desk, {"question": "crash", "id": 1}, {"question": "q"})
+    assert (failed["kind"], failed["value"], failed["id"]) == ("declined", None, 1)
+    assert "error" not in after
