@@ -47,8 +47,10 @@ class Mosquitto:
         program = shutil.which("mosquitto") or shutil.which("mosquitto", path="/usr/sbin:/usr/local/sbin")
         if program is None:
             raise UserError("Mosquitto is not installed; run `sudo apt install mosquitto`")
+        # So that it goes even if this process is killed.
+        tied = ["setpriv", "--pdeathsig", "TERM"] if shutil.which("setpriv") else []
         with self._log.open("wb") as log:
-            self._process = subprocess.Popen([program, "-c", self._config], stdout=log, stderr=log)
+            self._process = subprocess.Popen([*tied, program, "-c", self._config], stdout=log, stderr=log)
         deadline = time.monotonic() + 20
         while self._process.poll() is None and time.monotonic() < deadline:
             with suppress(OSError), socket.create_connection((HOST, self.port), timeout=1):
