@@ -3,7 +3,6 @@
 import json
 import threading
 import time
-from collections import defaultdict
 from dataclasses import replace
 from datetime import datetime
 from typing import NamedTuple
@@ -19,13 +18,13 @@ from assistant.answer.program import Network, Reading, Tag
 from assistant.answer.reply import REFUSALS, Answer, AskBack, Finding, Refusal, not_understood
 from assistant.answer.request import Request, complete
 from assistant.answer.timeline import Timeline
+from assistant.answer.voting import REFUSED, elect
 from assistant.answer.words import split_words
 from assistant.log.store import Store
 
 LONGEST_QUESTION = 400
 FOLLOW_UP_SECONDS = 90
-# The share of the network's belief that must lead to the same value.
-AGREEMENT = 0.8
+_MOST_WORDS = 64
 _MOST_EVIDENCE = 100
 _MOST_CONVERSATIONS = 256
 
@@ -39,7 +38,7 @@ class _Outcome(NamedTuple):
     def verdict(self) -> str:
         value = self.finding.value
         value = value[0] if isinstance(value, list) and len(value) == 1 else value
-        return "refused" if self.finding.kind in REFUSALS else json.dumps(value or None)
+        return REFUSED if self.finding.kind in REFUSALS else json.dumps(value or None)
 
 
 class Answerer:
@@ -95,17 +94,16 @@ class Answerer:
         """Work out the likely readings, and answer only if they agree."""
         if len(question) > LONGEST_QUESTION:
             return _Outcome(Finding("declined", None, f"that is longer than {LONGEST_QUESTION} characters"))
-        words = split_words(question)[:LONGEST_QUESTION]
-        readings = self._network.read(words, self._names.mark(words)) if 0 < len(words) <= 64 else []
-        support: dict[str, float] = defaultdict(float)
-        outcomes: dict[str, _Outcome] = {}
-        for reading, share in readings:
-            outcome = self._try(reading, previous, now)
-            outcomes.setdefault(outcome.verdict, outcome)
-            support[outcome.verdict] += share
-            if support[outcome.verdict] >= AGREEMENT:
-                return outcomes[outcome.verdict]
-        return _Outcome(not_understood().finding)
+        words = split_words(question)
+        readings = self._network.read(words, self._names.mark(words)) if 0 < len(words) <= _MOST_WORDS else []
+        outcomes: dict[Reading, _Outcome] = {}
+
+        def verdict(reading: Reading) -> str:
+            outcomes[reading] = self._try(reading, previous, now)
+            return outcomes[reading].verdict
+
+        chosen = elect(readings, verdict)
+        return outcomes[chosen] if chosen else _Outcome(not_understood().finding)
 
     def _try(self, reading: Reading, previous: Request | None, now: datetime) -> _Outcome:
         """Answer one reading, and ask back if a gate in doubt would change the value."""
@@ -113,17 +111,16 @@ class Answerer:
             request = complete(reading, previous)
         except Refusal as refusal:
             return _Outcome(refusal.finding)
-        gates = Gates(self._network, self._catalogue)
+        gates = Gates(self._network, self._catalogue, lenient=request.confirmed)
         outcome = self._run(request, gates, now)
-        if not gates.doubted:
+        if request.confirmed or not gates.doubted:
             return outcome
-        if (
-            outcome.verdict
-            == self._run(request, Gates(self._network, self._catalogue, lenient=True), now).verdict
-        ):
+        lenient = self._run(request, Gates(self._network, self._catalogue, lenient=True), now)
+        if outcome.verdict == lenient.verdict:
             return outcome
-        guess = wording.happening(gates.doubted[:1], "someone")
-        return _Outcome(AskBack(f"I'm not sure what you mean; is it about when {guess}?").finding)
+        guess = wording.happening(gates.doubted, "someone")
+        question = f"do you mean {'also ' * (outcome.verdict != REFUSED)}when {guess}?"
+        return _Outcome(AskBack(question).finding, replace(request, offered=True))
 
     def _run(self, request: Request, gates: Gates, now: datetime) -> _Outcome:
         timeline = Timeline(self._store, self._catalogue, now.timestamp())

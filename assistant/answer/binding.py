@@ -135,9 +135,7 @@ def check_shape(request: Request) -> None:
         fits = has_second and not has_amount
     elif program.group != "none":
         fits = not has_second and has_amount == thresholded
-    elif thresholded:
-        fits = has_second != has_amount
-    elif program.reduce == "direction":
+    elif thresholded or program.reduce == "direction":
         fits = has_second != has_amount
     else:
         fits = has_second == (program.reduce != "none") and not has_amount

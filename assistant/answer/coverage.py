@@ -19,13 +19,10 @@ class Coverage:
         first = self._store.first_time()
         self.begins = first if first is not None and first <= timeline.now else float("inf")
         meanings = operand.matches or operand.unnamed or operand.kin
-        self._sources: dict[str | None, str] = {}
+        self._sources = {meaning.sensor.source for meaning in meanings if meaning.sensor}
         if self._store.gaps(0, timeline.now):
-            texts = {meaning.logged.text for meaning in meanings}
-            self._sources = {event.source: event.text for event in self._store.latest(texts, timeline.now)}
-            self._sources |= {
-                meaning.sensor.source: meaning.logged.text for meaning in meanings if meaning.sensor
-            }
+            unconfigured = {meaning.logged.text for meaning in meanings if not meaning.sensor}
+            self._sources |= {event.source for event in self._store.latest(unconfigured, timeline.now)}
 
     def gaps(self, period: Period) -> list[Gap]:
         """List the outages in a period that could hide an event."""

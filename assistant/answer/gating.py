@@ -29,8 +29,15 @@ class Gates:
             if weight < OPEN:
                 self.doubted += meanings
             if weight >= self._cutoff:
-                matches.update(dict.fromkeys(meanings, aspect))
+                matches.update({meaning: self._aspect(meaning, aspect) for meaning in meanings})
         return matches
+
+    def _aspect(self, meaning: Meaning, aspect: Aspect) -> Aspect:
+        # A pill box left open since yesterday is not a dose that is still under way.
+        left_as_it_was = (
+            meaning.meant is not meaning.logged and meaning.logged.text in self._catalogue.track_of
+        )
+        return Aspect.START if left_as_it_was and aspect is Aspect.DURING else aspect
 
     def places(self, phrase: str) -> list[str]:
         """Give the places that a phrase means."""

@@ -132,14 +132,14 @@ class Naming(Measurer):
 
     def _activity(self, selection: Selection) -> Finding | None:
         operand, which = selection.operand, self._program.pick
-        spells = selection.happening
+        spells = selection.starting or selection.happening
         if operand.period.is_moment and which == "now" and not spells:
             spells = selection.around[-1:]
             if spells:
                 said = f"I have nothing under way; the last I have is that {self._tell(spells[0])}"
                 return Finding("text", spells[0].meaning.meant.action, said, spells, spells[0])
         if which in {"first", "last"}:
-            spells = pick(selection, which, selection.starting or spells).around
+            spells = pick(selection, which, spells).around
         if not spells:
             return None
         if operand.period.is_moment or which != "all":

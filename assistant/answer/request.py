@@ -27,6 +27,10 @@ class Request:
     """The spell that "that" means."""
     verb: str | None = None
     """What was asked of a thing, for "and the back door?"."""
+    offered: bool = False
+    """The reply asked whether some sentences were meant."""
+    confirmed: bool = False
+    """The answer to that was yes."""
 
 
 def complete(reading: Reading, previous: Request | None) -> Request:
@@ -60,6 +64,8 @@ def complete(reading: Reading, previous: Request | None) -> Request:
 
 def _changed(previous: Request, slots: Slots) -> Request:
     """Ask the same again, about someone, something or some time else."""
+    if not slots and previous.offered:
+        return replace(previous, offered=False, confirmed=True)
     if not slots:
         raise not_understood()
     kept = dict(previous.slots)

@@ -1,6 +1,7 @@
 """Spreading chosen sentences over time: their events as of now, each with a start and an end."""
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
@@ -8,7 +9,7 @@ from assistant.answer.catalogue import Catalogue, Meaning, Track
 from assistant.answer.period import Span
 from assistant.answer.program import Aspect
 from assistant.log.event import Event
-from assistant.log.sentence import Shape, parse
+from assistant.log.sentence import Sentence, Shape, parse
 from assistant.log.store import Store
 
 HOUR = 3600
@@ -74,16 +75,15 @@ class Timeline:
 
     def _endings(self, events: list[Event]) -> dict[int, Event]:
         endings: dict[int, Event] = {}
-        previous: dict[Track, int] = {}
+        unended: dict[Track, list[int]] = defaultdict(list)
         for index, event in enumerate(events):
             if (track := self.catalogue.track_of.get(event.text)) is None:
                 continue
-            if track in previous:
-                # Movement with no name could be the cat: it does not bring anyone home.
-                if parse(events[previous[track]].text).shape is Shape.LEFT and not parse(event.text).people:
-                    continue
-                endings[previous[track]] = event
-            previous[track] = index
+            for earlier in list(unended[track]):
+                if _ends(parse(event.text), parse(events[earlier].text)):
+                    endings[earlier] = event
+                    unended[track].remove(earlier)
+            unended[track].append(index)
         return endings
 
     def _spell(self, event: Event, meaning: Meaning, ending: Event | None, horizon: float) -> Spell:
@@ -114,6 +114,14 @@ class Timeline:
             at_home = sentence.shape is not Shape.LEFT
         if seen:
             yield Spell(seen.time, horizon, seen, home, under_way=horizon == self.now)
+
+
+def _ends(later: Sentence, earlier: Sentence) -> bool:
+    """Tell whether an event ends an earlier one of its track."""
+    if later.shape is not Shape.MOVED:
+        return True
+    # Changing rooms does not end being at home; movement with no name could be the cat.
+    return earlier.shape is Shape.MOVED or (earlier.shape is Shape.LEFT and bool(later.people))
 
 
 def merge(spans: Iterable[Span], bridge: float = 0) -> list[Span]:

@@ -80,9 +80,12 @@ class Lexicon:
             or (key.split(":")[-1] in held_out) == (split == "new")
         }
         self.by_kind: dict[str, list[Concept]] = defaultdict(list)
+        self.narrower: dict[str, set[str]] = defaultdict(set)
         self._senses: dict[str, list[Sense]] = defaultdict(list)
         for concept in self.concepts.values():
             self.by_kind[concept.kind].append(concept)
+            for key in concept.implies - {concept.key}:
+                self.narrower[key].add(concept.key)
         for concept in everything.values():
             nouns = map(concepts.Wording, [*concept.nouns, *concept.plurals])
             for text, aspect in [*concept.verbs, *concept.states, *nouns]:

@@ -38,7 +38,11 @@ class Phraser:
         options = [concept for concept in self._present if concept.kind == kind] or anywhere
         concept = self.rng.choices(options, [_prominence(option) for option in options])[0]
         if self.rng.random() < absent:
-            keys = concept.near | concept.unsure if self.rng.random() < 0.6 else set()
+            # Something narrower is the hardest miss: "took her medicine" says nothing of insulin.
+            narrower = self.lexicon.narrower[concept.key]
+            keys = self.rng.choice(
+                (concept.near | concept.unsure, narrower or concept.near, concept.near, set())
+            )
         elif self._synonyms and self.rng.random() < 0.25:
             keys = concept.implies | concept.reverses
         else:

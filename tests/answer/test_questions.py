@@ -29,6 +29,7 @@ LOG = """
 07 03:02-03:05 | Mary used the toilet in the bathroom.
 07 03:10-08:10 | Mary slept in the bedroom.
 07 08:15 | Mary moved to the kitchen from the bedroom.
+06 18:00 | Tom came home.
 07 08:16 | Tom moved to the kitchen.
 07 08:20-08:40 | Mary ate breakfast in the kitchen.
 07 08:21 | Tom opened the fridge in the kitchen.
@@ -144,7 +145,7 @@ def home(household):
         ("When did Tom last take a shower?", "none", None),
         ("Did Mary water the plants?", "unwatched", None),
         ("Did Zed eat?", "unwatched", None),
-        ("Did Mary have lunch last week?", "unwatched", None),
+        ("Did Mary have lunch last month?", "unwatched", None),
         ("What's the weather?", "declined", None),
         ("Turn on the light.", "declined", None),
         ("Should Mary take another pill?", "declined", None),
@@ -200,6 +201,11 @@ def test_follow_ups(home, exchange):
 def test_a_follow_up_continues_only_its_own_recent_conversation(home, at, conversation):
     home.ask("Did Mary have a shower?", NOW, conversation="kitchen")
     assert home.ask("And yesterday?", at, conversation).kind == "declined"
+
+
+def test_coming_home_lasts_through_changes_of_room(home):
+    assert home.ask("Is Tom home?", "07 12:00").value is True
+    assert home.ask("Who is home?", "07 12:00").value == ["Mary", "Tom"]
 
 
 def test_it_asks_which_door(home):

@@ -202,3 +202,10 @@ def test_a_dose_that_may_have_been_yesterdays_is_not_a_yes(home):
     answer = home.ask("Did Mary take her pills today?", DAY)
     assert answer.kind == "unwatched"
     assert "between 11 pm yesterday and 7 o'clock this morning" in answer.speech
+
+
+def test_a_pill_box_left_open_is_not_todays_dose(home):
+    home.log("06 08:06 | The pill box was closed in the kitchen.")
+    assert home.ask("Is the pill box open?", DAY).value is True
+    assert home.ask("Did Mary take her pills today?", DAY).value is False
+    assert home.ask("Was the pill box opened today?", DAY).value is False
