@@ -23,7 +23,7 @@ endef
 demo: .venv/installed
 	$(BIN)/homerecall demo
 
-test: test-packages lint setup
+test: test-packages lint
 	$(BIN)/pytest
 
 service: .venv/installed

@@ -192,7 +192,8 @@ class Config(_Table):
             if signal.off_text:
                 sensors.append(Sensor(signal.off_text, name, owner=mapping.owner))
         people = {name: person.aliases for name, person in self.people.items()}
-        return Home(self.home.timezone, self.home.speaker, people, tuple(sensors))
+        ongoing = self.log.ongoing_hours * 3600
+        return Home(self.home.timezone, self.home.speaker, people, tuple(sensors), ongoing)
 
 
 def load_config(path: Path | None) -> Config:

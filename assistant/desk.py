@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Protocol
 
 from assistant.answer.home import Home
+from assistant.clock import clock_is_set
 from assistant.errors import UserError
 from assistant.log.lines import json_object, message_text
 from assistant.log.store import Store
@@ -127,7 +128,9 @@ class LocalDesk:
             return refusal(request, self._fault, OUT_OF_ORDER)
         self._begun[threading.get_ident()] = time.monotonic()
         try:
-            return self._answerer.answer(question, at, request.get("conversation")).to_json()
+            trusted = bool(request.get("at")) or clock_is_set(at.timestamp(), self._store.last_time())
+            answer = self._answerer.answer(question, at, request.get("conversation"), clock_is_set=trusted)
+            return answer.to_json()
         except Exception as error:  # one question must not end a batch or the daemon
             logger.exception("Answering failed")
             return refusal(request, f"answering failed: {error}", OUT_OF_ORDER)

@@ -58,9 +58,7 @@ def main() -> None:
         for precision, reader in readers.items():
             marks = [result for exam in exams for result in mark(exam, reader)]
             for verdict, question, due, given in [m for m in marks if m[0] != "exact"][: args.show]:
-                print(
-                    f"{verdict} {question.template.form}: {due.question}\n    {due.speech}\n    {given.speech}"
-                )
+                print(verdict, question.template.form, f"{due.question}\n  {due.speech}\n  {given.speech}")
             counts = Counter(verdict for verdict, *_ in marks)
             shares = " | ".join(f"{counts[key] / len(marks):.1%}" for key in ("exact", "withheld", "wrong"))
             print(f"| {name} | {precision} | {shares} | {len(marks)} |", flush=True)

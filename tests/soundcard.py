@@ -44,7 +44,7 @@ def trimmed(samples):
     return samples[loud[0] : loud[-1] + 1] if len(loud) else samples[:0]
 
 
-def spoken_question(text, pause=0.8, wake_word="Alexa"):
+def spoken_question(text, pause=0.8, wake_word="Okay nah boo"):
     return np.concatenate([silence(0.5), trimmed(espeak(wake_word)), silence(pause), trimmed(espeak(text))])
 
 

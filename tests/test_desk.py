@@ -12,7 +12,7 @@ from assistant.desk import LocalDesk, answer_message
 from assistant.remote import RemoteDesk, serving
 
 
-def echo(question, at, conversation):
+def echo(question, at, conversation, clock_is_set):
     if question == "crash":
         raise RuntimeError(question)
     return SimpleNamespace(to_json=lambda: {"at": at.isoformat(), "conversation": conversation})

@@ -19,7 +19,7 @@ from assistant.voice.speaker import synthesise
 from tests.rig import COMMAND, Peer, homerecall, json_lines
 from tests.soundcard import MATCH, espeak, similarity, wait_until
 
-VOICE = '[voice]\nrecogniser = "whisper"\nwake_word = "alexa"\n'
+VOICE = '[voice]\nrecogniser = "whisper"\n'
 DOOR = "zigbee2mqtt/front_door"
 FRONT_DOOR = f'[sensors.door]\ntopic = "{DOOR}"\nfield = "contact"\nvalue = false\nthing = "front door"\n'
 ASK, ANSWER, STATUS = "homerecall/ask", "homerecall/answer", "homerecall/status"

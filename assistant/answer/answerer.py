@@ -70,7 +70,7 @@ class Answerer:
         evidence = tuple(sorted(events, key=lambda event: event.time)[-_MOST_EVIDENCE:])
         speech = " ".join(finding.speech.split()).replace(" ,", ",").replace(" ;", ";")
         if not clock_is_set and finding.kind != "declined":
-            speech = f"my clock has not been set since I started, so these times may be wrong: {speech}"
+            speech = f"my clock does not seem to be set, so these times may be wrong: {speech}"
         speech = speech[0].upper() + speech[1:] + ("" if speech.endswith("?") else ".")
         milliseconds = 1000 * (time.perf_counter() - started)
         return Answer(question, finding.kind, finding.value, speech, evidence, milliseconds, self._home.zone)

@@ -39,7 +39,7 @@ class Catalogue:
     """The distinct sentences, and the tracks in which each event lasts until the next."""
 
     def __init__(self, home: Home, texts: Iterable[str]) -> None:
-        self.logged = tuple(texts)
+        self.home, self.logged = home, tuple(texts)
         sensors = {sensor.text: sensor for sensor in home.sensors}
         sentences = [parse(text) for text in dict.fromkeys([*self.logged, *sensors])]
         named = [*home.people, home.speaker, *(sensor.owner for sensor in home.sensors)]

@@ -25,3 +25,5 @@ class Home:
     speaker: str | None = None
     people: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     sensors: tuple[Sensor, ...] = ()
+    longest_ongoing: float = 24 * 3600
+    """After this many seconds an event with no end is no longer believed to be going on."""

@@ -87,6 +87,8 @@ class Timeline:
         return endings
 
     def _spell(self, event: Event, meaning: Meaning, ending: Event | None, horizon: float) -> Spell:
+        if event.ongoing and self.now - event.time > self.catalogue.home.longest_ongoing:
+            event = replace(event, ongoing=False)
         if event.end is not None and event.end > self.now:
             event = replace(event, end=None, ongoing=True)
         if event.end is not None:

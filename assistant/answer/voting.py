@@ -13,7 +13,7 @@ _CARELESS = 0.3
 
 
 def elect(readings: Sequence[tuple[Reading, float]], verdict: Callable[[Reading], str]) -> Reading | None:
-    """Give the likeliest reading if most of the belief leads to its verdict; others are tried only as needed."""
+    """Give the likeliest reading if most of the belief leads to its verdict."""
     if not readings:
         return None
     best, support = readings[0]

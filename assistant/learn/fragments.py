@@ -26,8 +26,10 @@ def fragment(phraser: Phraser) -> Phrase:
         return _edge(phraser.word(concept, rng.choice(("doing", "noun")), lasting=True), rng)
     slot = rng.choice((*TENSES, "do", "doing", "noun", "noun", "nouns", "state", "state"))
     phrase = phraser.word(concept, slot)
-    if concept.kind in {"thing", "item"}:
-        return phrase
+    return phrase if concept.kind in {"thing", "item"} else _rearranged(phrase, slot, rng)
+
+
+def _rearranged(phrase: Phrase, slot: str, rng: Random) -> Phrase:
     if slot in {"doing", "state"} and rng.random() < 0.08:
         return phrase._replace(
             text=f"{rng.choice(('', 'the', 'do the'))} {phrase.text} {_one('trailing', rng)}"

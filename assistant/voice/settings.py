@@ -24,7 +24,7 @@ class VoiceSettings:
     """A folder holding a Whisper model as its makers publish it, used in place of a download."""
     threads: int = 1
     """Cores for Whisper. More are faster only while nothing else is using them."""
-    wake_word: WakeWord = "alexa"
+    wake_word: WakeWord = "okay_nabu"  # not "alexa": an Echo would send the question out of the house
     """Choose another if the home has an Amazon Echo, which would hear the question too."""
     microphone: str = ""
     """Part of an input device's name; empty for the system's default."""

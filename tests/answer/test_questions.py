@@ -244,3 +244,10 @@ def test_a_summary_gives_facts_against_the_usual(household):
     speech = household("\n".join(lines)).ask("How was Ann's day?", NOW).speech
     assert "Ann ate breakfast for 20 minutes" in speech
     assert "unlike most days, I have no record that Ann ate lunch" in speech
+
+
+def test_an_event_that_never_ended_is_not_believed_for_ever(household):
+    home = household("01 20:00 | Ann moved to the lounge.")
+    home.log("01 20:00 | Ann watched TV in the lounge.", ongoing=True)
+    assert home.ask("Is Ann watching TV?", "01 21:00").value is True
+    assert home.ask("Is Ann watching TV?", "03 21:00").kind == "unwatched"

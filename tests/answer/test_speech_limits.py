@@ -166,7 +166,10 @@ def test_a_log_that_began_in_the_window_says_so(alone):
 
 
 def test_a_clock_that_is_not_set_is_not_hidden(home):
-    assert "clock has not been set" in home.ask("Did Mary take her pills?", DAY, clock_is_set=False).speech
+    assert (
+        "clock does not seem to be set"
+        in home.ask("Did Mary take her pills?", DAY, clock_is_set=False).speech
+    )
 
 
 @pytest.mark.parametrize(

@@ -73,6 +73,5 @@ def test_an_interrupted_run_resumes_to_the_same_weights(tmp_path, embedder, monk
 def test_training_writes_a_model_that_loads(tmp_path, models):
     training.train(tmp_path, tmp_path / "checkpoints", models, steps=1, device="cpu")
     reader = Reader.load(models, tmp_path / "dmn-pg.pt")
-    assert [len(reading.tags) for reading, _ in reader.read(["where", "is", "tom"], [False, False, True])][
-        0
-    ] == 3
+    likeliest, _ = reader.read(["where", "is", "tom"], [False, False, True])[0]
+    assert len(likeliest.tags) == 3

@@ -16,7 +16,9 @@ def conversation(reply=str.upper, **options):
 
 
 def test_the_reply_gets_the_question_without_the_wake_word():
-    assert conversation().respond(Utterance("Alexa, is Tom in?", True, has_wake_word=True)) == "IS TOM IN?"
+    assert (
+        conversation().respond(Utterance("Okay Nabu, is Tom in?", True, has_wake_word=True)) == "IS TOM IN?"
+    )
 
 
 @pytest.mark.parametrize(("addressed", "words"), [(True, NOT_HEARD), (False, "")])

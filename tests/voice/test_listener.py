@@ -95,14 +95,14 @@ def test_the_wake_word_works_during_a_follow_up():
 
 @pytest.fixture
 def real():
-    return Listener(VoiceSettings(), WakeWordDetector("alexa"), SpeechDetector())
+    return Listener(VoiceSettings(), WakeWordDetector("okay_nabu"), SpeechDetector())
 
 
 @pytest.mark.parametrize("pause", [0.2, 0.3, 0.35, 0.5, 1.5])
 def test_the_first_word_survives_however_soon_it_comes(real, whisper, pause):
     woken, question = feed(real, np.concatenate([spoken_question("Where is Mary?", pause), silence(2)]))
     assert woken is Signal.WOKEN
-    assert strip_wake_word(whisper.transcribe(question.samples), "alexa").lower() == "where is mary?"
+    assert strip_wake_word(whisper.transcribe(question.samples), "okay_nabu").lower() == "where is mary?"
 
 
 def test_steady_noise_does_not_keep_a_question_open(real):
@@ -113,5 +113,5 @@ def test_steady_noise_does_not_keep_a_question_open(real):
 
 
 def test_the_chime_is_not_a_question(real):
-    sound = np.concatenate([silence(1), espeak("Alexa"), 4 * chime(), silence(7)])
+    sound = np.concatenate([silence(1), espeak("Okay nah boo"), 4 * chime(), silence(7)])
     assert feed(real, sound) == [Signal.WOKEN]

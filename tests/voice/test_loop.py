@@ -13,7 +13,7 @@ from assistant.voice.speaker import chime, synthesise
 from tests.soundcard import MATCH, espeak, similarity, wait_until
 
 # It would wake itself with this, if it could hear it.
-REPLY = "Alexa. Mary was last seen in the kitchen."
+REPLY = "Okay nah boo. Mary was last seen in the kitchen."
 ASSISTANT = f"""
 import logging, signal, sys, threading
 from pathlib import Path

@@ -1,0 +1,15 @@
+"""Whether this machine's clock can be believed."""
+
+from pathlib import Path
+
+_SLACK = 3600
+
+
+def clock_is_set(now: float, latest_event: float | None, root: Path = Path("/")) -> bool:
+    """Tell whether the clock has been set since the last power cut, as far as that can be known."""
+    if latest_event is not None and latest_event > now + _SLACK:
+        return False
+    # A Pi without a clock chip goes on from the time of the cut until systemd-timesyncd reaches a server.
+    timesyncd = root / "run/systemd/timesync"
+    waiting = timesyncd.is_dir() and not (timesyncd / "synchronized").exists()
+    return not waiting or (root / "sys/class/rtc/rtc0").exists()
