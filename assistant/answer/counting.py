@@ -110,6 +110,7 @@ class Counting(Measurer):
             return self.nothing(selection, "count", 0)
         spells = selection.starting
         last = f"{'' if count == 1 else 'last '}at {wording.when(spells[-1].start, self._now)}"
+        last = f"but only in the night, {last}" if self._is_stale(selection) else last
         what = wording.told(spells) + selection.operand.happening
         speech = f"{what} {wording.times(count)} {self._scope}, {last}"
         return Finding("count", count, speech, spells, spells[-1])
@@ -165,7 +166,9 @@ class Counting(Measurer):
             said += f", the {which} {self._scope}"
         elif len(picked) > 1 and selection.operand.period.start > 0 and spell is picked[-1]:
             said += f", the last of {len(picked)} records {self._scope}"
-        return Finding("time", iso_time(spell.start, self._now.tzinfo), said, [spell], spell)  # type: ignore[arg-type]
+        return Finding(
+            "time", iso_time(spell.start, self._selector.timeline.catalogue.home.zone), said, [spell], spell
+        )
 
 
 def _thing_name(thing: str | None, place: str | None) -> str | None:

@@ -61,7 +61,8 @@ class Timeline:
         tracks |= {meaning.people for meaning in meanings if meaning.derived}
         texts = {*by_text, *(text for track in tracks for text in self.catalogue.tracks[track])}
         low, high = min(start, self.now) - DAY, min(end + DAY, self.now)
-        events = self.store.latest(texts, low) + self.store.between(texts, low, high)
+        stored = self.store.latest(texts, low) + self.store.between(texts, low, high)
+        events = [self._as_of_now(event) for event in stored]
         endings = self._endings(events)
         spells = [
             self._spell(event, meaning, endings.get(index), high)
@@ -72,6 +73,12 @@ class Timeline:
             if meaning.derived:
                 spells += self._unannounced_stays(events, meaning, high)
         return sorted(spells, key=lambda spell: spell.start)
+
+    def _as_of_now(self, event: Event) -> Event:
+        if event.end is not None and event.end > self.now:
+            return replace(event, end=None, ongoing=True)
+        lapsed = event.ongoing and self.now - event.time > self.catalogue.home.longest_ongoing
+        return replace(event, ongoing=False) if lapsed else event
 
     def _endings(self, events: list[Event]) -> dict[int, Event]:
         endings: dict[int, Event] = {}
@@ -87,10 +94,6 @@ class Timeline:
         return endings
 
     def _spell(self, event: Event, meaning: Meaning, ending: Event | None, horizon: float) -> Spell:
-        if event.ongoing and self.now - event.time > self.catalogue.home.longest_ongoing:
-            event = replace(event, ongoing=False)
-        if event.end is not None and event.end > self.now:
-            event = replace(event, end=None, ongoing=True)
         if event.end is not None:
             return Spell(event.time, event.end, event, meaning)
         if ending:

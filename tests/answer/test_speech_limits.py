@@ -64,7 +64,14 @@ def test_every_kind_of_nothing_gives_the_last_dose(home, question):
     assert "10 pm yesterday" in answer.speech
 
 
-@pytest.mark.parametrize("question", ["Did Mary take her pills today?", "Has Mary had her tablets?"])
+@pytest.mark.parametrize(
+    "question",
+    [
+        "Did Mary take her pills today?",
+        "Has Mary had her tablets?",
+        "How many times has Mary taken her pills?",
+    ],
+)
 def test_a_dose_in_the_small_hours_does_not_reassure(home, question):
     home.log(f"07 00:11 | {PILL_BOX}")
     speech = home.ask(question, DAY).speech
