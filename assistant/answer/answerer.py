@@ -18,7 +18,7 @@ from assistant.answer.program import Network, Reading, Tag
 from assistant.answer.reply import REFUSALS, Answer, AskBack, Finding, Refusal, not_understood
 from assistant.answer.request import Request, complete
 from assistant.answer.timeline import Timeline
-from assistant.answer.voting import REFUSED, elect
+from assistant.answer.voting import REFUSED, elect, standalone
 from assistant.answer.words import split_words
 from assistant.log.store import Store
 
@@ -102,7 +102,7 @@ class Answerer:
             outcomes[reading] = self._try(reading, previous, now)
             return outcomes[reading].verdict
 
-        chosen = elect(readings, verdict)
+        chosen = elect(readings if previous else standalone(readings), verdict)
         return outcomes[chosen] if chosen else _Outcome(not_understood().finding)
 
     def _try(self, reading: Reading, previous: Request | None, now: datetime) -> _Outcome:

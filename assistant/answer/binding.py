@@ -46,8 +46,10 @@ class Binder:
         if program == Program("any", test="not") and period.end - period.start > _A_LONG_DAY:
             program = replace(program, group="day", reduce="some")  # "did she skip lunch this week?"
         if program.pick == "now" and not period.is_moment:
-            program = replace(program, pick="all" if program.measure == "duration" else "now")
-            period = period if program.pick == "all" else self._only_today(period)
+            if program.measure != "duration" and period.contains(self._now.timestamp()):
+                period = periods.moment(self._now)  # "is she up this morning?"
+            else:
+                program = replace(program, pick="all")
         first = self._subjects.operand(
             slots.get(Tag.WHAT, ()), slots.get(Tag.WHERE, ()), people, period, first=True
         )
@@ -58,11 +60,6 @@ class Binder:
             )
             first, second = (that, None) if program.relation == "none" else (first, that)
         return Query(program, first, second, self._amount(), Tag.WHEN in slots)
-
-    def _only_today(self, period: Period) -> Period:
-        if not period.contains(self._now.timestamp()):
-            raise not_understood()
-        return periods.moment(self._now)
 
     def _people(self) -> tuple[People, People]:
         first, second = self._slots.get(Tag.WHO, ()), self._slots.get(Tag.WHO2, ())

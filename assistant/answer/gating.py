@@ -8,7 +8,7 @@ from assistant.answer.program import Aspect, Network
 from assistant.log.sentence import Shape
 
 # A gate between these is in doubt: the answer must then be the same with it open and shut.
-SHUT, OPEN = 0.2, 0.8
+SHUT, OPEN = 0.35, 0.62
 
 
 class Gates:

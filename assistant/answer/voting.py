@@ -5,11 +5,21 @@ from collections.abc import Callable, Sequence
 from assistant.answer.program import Reading, Tag
 
 REFUSED = "refused"
-# Both were chosen on the writer and the activities that are kept out of training.
-MAJORITY = 0.5
-AGREEMENT = 0.8
+# These shares were chosen on the writer and the activities that are kept out of training.
+MAJORITY = 0.45
+AGREEMENT = 0.6
+# This much belief that a word was dropped which changes the answer is a veto.
+VETO = 0.2
 # What a reading's dissent is worth when it differs only by leaving words out.
 _CARELESS = 0.3
+
+
+def standalone(readings: Sequence[tuple[Reading, float]]) -> list[tuple[Reading, float]]:
+    """Rule out follow-ups when nothing came before, unless that is the likeliest reading."""
+    if not readings or readings[0][0].program.follows == "yes":
+        return list(readings)
+    left = 1 - sum(share for reading, share in readings if reading.program.follows == "yes")
+    return [(reading, share / left) for reading, share in readings if reading.program.follows == "no"]
 
 
 def elect(readings: Sequence[tuple[Reading, float]], verdict: Callable[[Reading], str]) -> Reading | None:
@@ -20,15 +30,17 @@ def elect(readings: Sequence[tuple[Reading, float]], verdict: Callable[[Reading]
     wanted = verdict(best)
     if wanted == REFUSED:
         return best
-    excused = 0.0
+    excused = objections = 0.0
     for reading, share in readings[1:]:
-        if support >= MAJORITY and support + excused >= AGREEMENT:
+        if support > 1 - VETO:
             break
         if verdict(reading) == wanted:
             support += share
         elif _leaves_words_out(reading, best):
             excused += (1 - _CARELESS) * share
-    return best if support >= MAJORITY and support + excused >= AGREEMENT else None
+        elif _leaves_words_out(best, reading):
+            objections += share
+    return best if support >= MAJORITY and support + excused >= AGREEMENT and objections < VETO else None
 
 
 def _leaves_words_out(reading: Reading, fuller: Reading) -> bool:

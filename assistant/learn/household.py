@@ -85,8 +85,8 @@ class Household:
 
 
 def generate_household(lexicon: Lexicon, rng: Random) -> Household:
-    """Make a house. About half have invented names, rooms, things and activities among the real ones."""
-    invented = rng.choice((0, 0, 1, 2, 4)) + 2 * (lexicon.split == "new")
+    """Make a house. Most have invented names, rooms, things and activities among the real ones."""
+    invented = rng.choice((0, 1, 2, 4, 6)) + 2 * (lexicon.split == "new")
     house = Household(_residents(lexicon, rng), ZoneInfo(rng.choice(_ZONES)))
     chosen = {kind: _choose(lexicon, kind, rng) for kind in ("place", "activity", "thing", "item")}
     for kind, found in chosen.items():

@@ -18,7 +18,7 @@ OTHER = replace(FULL, program=Program("count"))
     ("votes", "winner"),
     [
         ([(FULL, 0.5, "true"), (OTHER, 0.45, "true")], FULL),
-        ([(FULL, 0.6, "true"), (OTHER, 0.4, "2")], None),
+        ([(FULL, 0.55, "true"), (OTHER, 0.45, "2")], None),
         ([(FULL, 0.7, "null"), (SHORT, 0.3, "true")], FULL),
         ([(SHORT, 0.7, "true"), (FULL, 0.3, REFUSED)], None),
         ([(FULL, 0.3, "true")], None),
