@@ -40,10 +40,30 @@ def number(selection: Selection, measure: str, which: str = "all") -> float:
     if measure == "any":
         return float(bool(selection.happening))
     if measure == "count":
-        return len({(spell.start, spell.event) for spell in selection.starting})
+        return _occasions(selection.starting)
     if selection.touching and not any(spell.lasts for spell in selection.around):
         raise Refusal("unwatched", f"I record when {selection.operand.happening}, but not for how long")
     return selection.seconds
+
+
+def _occasions(spells: Sequence[Spell]) -> int:
+    """Count spells, but not an activity logged twice at once, as "exercised" and as "ran"."""
+    counted: dict[tuple[str, ...], Spell] = {}
+    repeats = 0
+    for spell in spells:
+        last = counted.get(spell.meaning.people)
+        spanned = last is not None and last.event.end is not None and spell.start < last.end
+        if (
+            last
+            and spanned
+            and spell.meaning.is_activity
+            and spell.event.end
+            and spell.meaning != last.meaning
+        ):
+            repeats += 1
+        else:
+            counted[spell.meaning.people] = spell
+    return len({(spell.start, spell.event) for spell in spells}) - repeats
 
 
 def main_spell(selection: Selection) -> Spell | None:

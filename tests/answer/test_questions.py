@@ -251,3 +251,12 @@ def test_an_event_that_never_ended_is_not_believed_for_ever(household):
     home.log("01 20:00 | Ann watched TV in the lounge.", ongoing=True)
     assert home.ask("Is Ann watching TV?", "01 21:00").value is True
     assert home.ask("Is Ann watching TV?", "03 21:00").kind == "unwatched"
+
+
+def test_one_occasion_logged_under_two_names_counts_once(household):
+    home = household("""
+        07 08:00-08:30 | Ann exercised.
+        07 08:05-08:25 | Ann went for a run.
+        07 17:00-17:30 | Ann exercised.
+    """)
+    assert home.ask("How many times did Ann exercise?", NOW).value == 2
