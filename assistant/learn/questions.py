@@ -120,7 +120,8 @@ class _Filler:
                 self.question.add(part[0])
         words = self.question.words
         for index, word in enumerate(words):
-            if word == "ever" and self.program.measure in {"any", "amount", "count", "duration"}:
+            unmarked_ever = word == "ever" and self.question.tags[index] is Tag.NONE
+            if unmarked_ever and self.program.measure in {"any", "amount", "count", "duration"}:
                 self.question.tags[index] = Tag.WHEN
             if word == "i" and self.question.tags[index] is not Tag.NONE:
                 near = [
