@@ -73,7 +73,9 @@ def test_a_full_disk_starves_the_watchdog_shows_as_a_gap_and_loses_nothing(runni
 def test_a_stuck_model_starves_the_watchdog_while_logging_goes_on(running, monkeypatch):
     release = threading.Event()
     monkeypatch.setattr(daemon, "STUCK", 0.1)
-    monkeypatch.setattr(desk, "load_answerer", lambda *_: SimpleNamespace(answer=lambda *_: release.wait(60)))
+    monkeypatch.setattr(
+        desk, "load_answerer", lambda *_: SimpleNamespace(answer=lambda *_, **__: release.wait(60))
+    )
     running.desk.load(None)
     running.peer.send("homerecall/ask", "Where is Mary?")
     running.peer.send("homerecall/event", {"text": "Mary came home."})
