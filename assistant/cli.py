@@ -80,7 +80,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         args.parser.error("give one of QUESTION, --audio and --batch")
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")  # whatever the locale
-    os.environ.setdefault("TORCH_CPP_LOG_LEVEL", "ERROR")  # its notices are about our code, not for users
     start_logging()
     try:
         args.action(args)

@@ -10,7 +10,6 @@ from assistant.answer.coverage import Coverage
 from assistant.answer.measurer import Measurer
 from assistant.answer.measures import Group
 from assistant.answer.operand import Operand, Query
-from assistant.answer.period import USUAL_DAY_COUNT
 from assistant.answer.program import Aspect
 from assistant.answer.reply import Finding, Refusal, not_understood
 from assistant.answer.selection import Selection, Selector
@@ -204,7 +203,7 @@ class Comparer:
         timed = self._measure == "time"
         earlier = None
         if other.period.habitual:
-            earlier = measures.usual_periods(first.operand.period, self._coverage, self._now, USUAL_DAY_COUNT)
+            earlier = measures.usual_periods(first.operand.period, self._coverage, self._now)
             if not earlier:
                 raise Refusal("unwatched", "my log does not go back far enough to know what is usual")
             other = other.during(

@@ -5,10 +5,10 @@ from itertools import pairwise
 
 from assistant.answer import measures, wording
 from assistant.answer.measurer import Measurer, Way
+from assistant.answer.period import merge, today
 from assistant.answer.program import Aspect
 from assistant.answer.reply import AskBack, Finding, Refusal
 from assistant.answer.selection import Selection, pick
-from assistant.answer.timeline import merge
 from assistant.log.event import iso_time
 from assistant.log.sentence import Shape
 
@@ -56,7 +56,7 @@ class Counting(Measurer):
         """Tell whether all of today's evidence really belongs to the day before."""
         period, now = selection.operand.period, self._now
         dawn = now.replace(hour=wording.SMALL_HOURS_END, minute=0, second=0).timestamp()
-        is_today = period.start == now.replace(hour=0, minute=0, second=0, microsecond=0).timestamp()
+        is_today = period.start == today(now).start
         return (
             is_today
             and now.timestamp() >= dawn

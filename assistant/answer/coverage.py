@@ -4,8 +4,8 @@ from datetime import datetime
 
 from assistant.answer import wording
 from assistant.answer.operand import Operand
-from assistant.answer.period import Period, Span
-from assistant.answer.timeline import HOUR, Timeline, merge
+from assistant.answer.period import Period, Span, merge
+from assistant.answer.timeline import HOUR, Timeline
 from assistant.log.event import Gap
 
 _MOSTLY = 0.75
@@ -48,7 +48,7 @@ class Coverage:
         deaf: list[Span] = [(float("-inf"), self.begins)]
         # One sensor's outage blinds us only if no other source logs the same.
         deaf += [(g.time, g.end) for g in self.gaps(period) if g.source is None or len(self._sources) == 1]
-        deaf = merge(deaf)
+        deaf = list(merge(deaf))
         total = sum(end - start for start, end in past)
         if total == 0:
             return float(

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from assistant.answer import wording
 from assistant.answer.coverage import Coverage
-from assistant.answer.period import Period, day_span
+from assistant.answer.period import USUAL_DAY_COUNT, Period, day_span
 from assistant.answer.program import Aspect
 from assistant.answer.reply import Refusal
 from assistant.answer.selection import Selection, pick
@@ -126,7 +126,7 @@ def by_name(selection: Selection, names: Callable[[Spell], Iterable[str | None]]
     return [Group(name, selection.keeping(spells)) for name, spells in groups.items()]
 
 
-def usual_periods(period: Period, coverage: Coverage, now: datetime, days: int) -> list[Period]:
+def usual_periods(period: Period, coverage: Coverage, now: datetime) -> list[Period]:
     """Give the same hours on earlier days, so that half a day is not set against whole ones."""
     spans = [(start, min(end, now.timestamp())) for start, end in period.spans]
     step = max(1, round((spans[-1][1] - spans[0][0]) / DAY))
@@ -136,7 +136,7 @@ def usual_periods(period: Period, coverage: Coverage, now: datetime, days: int) 
 
     earlier = [
         replace(period, spans=tuple((back(start, count), back(end, count)) for start, end in spans))
-        for count in range(step, max(days, step) + 1, step)
+        for count in range(step, max(USUAL_DAY_COUNT, step) + 1, step)
     ]
     return [part for part in earlier if coverage.is_mostly_heard(part)]
 

@@ -48,12 +48,7 @@ class Naming(Measurer):
 
     def _whereabouts(self, selection: Selection) -> Finding | None:
         moment = selection.operand.period.end
-        known = [
-            s
-            for s in selection.around
-            if s.start <= moment and (s.meaning.meant.place or s.meaning.meant.shape is Shape.CAME)
-        ]
-        known = [s for s in known if not s.meaning.derived]
+        known = [spell for spell in selection.around if spell.start <= moment]
         # A door that closes behind someone does not say where they are.
         known = [spell for spell in known if spell.meaning.meant.shape is not Shape.THING] or known
         if len(selection.operand.people) != 1 and len(self._selector.timeline.catalogue.residents) > 1:

@@ -65,7 +65,7 @@ def summary(query: Query, selector: Selector, coverage: Coverage) -> Finding:
     period = periods.today(now) if operand.period.is_moment else operand.period
     if period.start == 0 or period.habitual:
         raise not_understood()
-    earlier = measures.usual_periods(period, coverage, now, periods.USUAL_DAY_COUNT)
+    earlier = measures.usual_periods(period, coverage, now)
     deeds = {m: a for m, a in operand.matches.items() if m.is_activity} or {
         m: a
         for m, a in operand.matches.items()

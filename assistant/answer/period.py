@@ -1,5 +1,6 @@
 """Stretches of time that a question is about, and the ones used when it names none."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import date, datetime, time, timedelta, tzinfo
 
@@ -47,6 +48,17 @@ class Period:
     def overlap(self, start: float, end: float) -> float:
         """How many seconds of [start, end) lie inside the period."""
         return sum((max(0.0, min(end, high) - max(start, low)) for low, high in self.spans), 0.0)
+
+
+def merge(spans: Iterable[Span]) -> tuple[Span, ...]:
+    """Join spans that overlap or touch, so that they are ascending and disjoint."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
+        else:
+            merged.append((start, end))
+    return tuple(merged)
 
 
 def wall_time(day: date, minutes: int, zone: tzinfo | None) -> float:

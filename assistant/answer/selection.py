@@ -8,9 +8,9 @@ from typing import Self
 
 from assistant.answer import period as periods
 from assistant.answer.operand import Operand
-from assistant.answer.period import Period
+from assistant.answer.period import Period, merge
 from assistant.answer.program import Aspect
-from assistant.answer.timeline import DAY, HOUR, Spell, Timeline, merge
+from assistant.answer.timeline import DAY, HOUR, Spell, Timeline
 from assistant.log.sentence import Shape
 
 # Spells of sleep this close together are one night's, and the breaks between them are wakings.
@@ -134,7 +134,7 @@ class Selector:
             or (spell.under_way and period.contains(spell.start) and self.now.hour < _EARLIEST_RISING)
         ]
         spans = merge([*period.spans, *((spell.start, spell.end) for spell in wakings)])
-        return Selection(operand.during(replace(period, spans=tuple(spans))), wakings)
+        return Selection(operand.during(replace(period, spans=spans)), wakings)
 
 
 def _instant(spell: Spell) -> Spell:

@@ -6,7 +6,6 @@ from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from assistant.answer.catalogue import Catalogue, Meaning, Track
-from assistant.answer.period import Span
 from assistant.answer.program import Aspect
 from assistant.log.event import Event
 from assistant.log.sentence import Sentence, Shape, parse
@@ -127,14 +126,3 @@ def _ends(later: Sentence, earlier: Sentence) -> bool:
         return True
     # Changing rooms does not end being at home; movement with no name could be the cat.
     return earlier.shape is Shape.MOVED or (earlier.shape is Shape.LEFT and bool(later.people))
-
-
-def merge(spans: Iterable[Span], bridge: float = 0) -> list[Span]:
-    """Join spans that overlap, or lie at most `bridge` seconds apart."""
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start - merged[-1][1] <= bridge:
-            merged[-1] = (merged[-1][0], max(end, merged[-1][1]))
-        else:
-            merged.append((start, end))
-    return merged

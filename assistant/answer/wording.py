@@ -103,21 +103,20 @@ def seen(spell: Spell, now: datetime) -> str:
     return f"the latest I have is that {tell(spell, now)}"
 
 
-def happening(meanings: Iterable[Meaning], who: str, *, placed: bool = False) -> str:
+def happening(meanings: Iterable[Meaning], who: str) -> str:
     """Word what any of these sentences tell, with no time: "Mary ate breakfast or ate lunch"."""
     sensed: dict[str, None] = {}
     actions: dict[str, None] = {}
     for meaning in meanings:
         sentence = meaning.logged
-        where = f" {sentence.where}" if placed and sentence.shape in {Shape.ACTIVITY, Shape.THING} else ""
         if sentence.shape is Shape.THING:
-            sensed[f"the {sentence.thing} {sentence.action}{where}"] = None
+            sensed[f"the {sentence.thing} {sentence.action}"] = None
         elif not sentence.people and sentence.shape is Shape.MOVED:
             sensed[f"there was movement {sentence.where}"] = None
         elif not sentence.people:
-            sensed[f"someone {sentence.action}{where}"] = None
+            sensed[f"someone {sentence.action}"] = None
         else:
-            actions[sentence.action + where] = None
+            actions[sentence.action] = None
     named = [f"{who} {_any_of(list(actions))}"] if actions else []
     return _any_of([*named, *sensed])
 

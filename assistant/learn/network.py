@@ -93,7 +93,6 @@ class Memory(nn.Module):
 
     def __init__(self, width: int = 128, hidden: int = 64) -> None:
         super().__init__()
-        self.width = width
         self.frozen = WIDTH
         self.context = Context(width, layers=1)
         self.attend = nn.Linear(width, 1)

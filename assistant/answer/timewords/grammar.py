@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from assistant.answer.period import Period, moment, whole_log
+from assistant.answer.period import Period, merge, moment, whole_log
 from assistant.answer.timewords import dates
 from assistant.answer.timewords.clauses import between_clocks, bounded_hours, link_name, plain
 from assistant.answer.timewords.hours import MORNING, NIGHT, clock_name
@@ -23,7 +23,6 @@ from assistant.answer.timewords.pieces import (
     names_hours,
     one_of,
 )
-from assistant.answer.timewords.windows import merged
 
 _OPENERS = (Word.FROM, Word.BETWEEN)
 _BOUNDS = (Word.BEFORE, Word.AFTER, Word.BY, Word.TO)
@@ -247,7 +246,7 @@ def _both(first: list[Piece], second: list[Piece], context: Context) -> Period:
         raise UnclearTime("the two periods do not go together")
     return replace(
         one,
-        spans=merged(one.spans + other.spans),
+        spans=merge(one.spans + other.spans),
         words=f"{one.words} and {other.words}",
         label=f"{one.label} and {other.label}",
         night=one.night and other.night,

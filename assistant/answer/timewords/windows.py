@@ -10,17 +10,6 @@ from assistant.answer.timewords.hours import NIGHT
 from assistant.answer.timewords.pieces import DAY, Context, Days, Part, UnclearTime
 
 
-def merged(spans: Iterable[Span]) -> tuple[Span, ...]:
-    """Ascending and disjoint."""
-    result: list[Span] = []
-    for start, end in sorted(spans):
-        if result and start <= result[-1][1]:
-            result[-1] = (result[-1][0], max(end, result[-1][1]))
-        else:
-            result.append((start, end))
-    return tuple(result)
-
-
 def _period(spans: Iterable[Span], days: Days, words: str, label: str) -> Period:
     kept = tuple(spans)
     if not kept:
